@@ -1,0 +1,6 @@
+"netx met an internal error.": "netx 发生内部错误。"
+"Try again. If it persists, the operator will find the cause in netx's log.": "请重试。如果问题持续，运维人员可在 netx 日志中查到原因。"
+"The call ran out of time.": "调用超时。"
+"Ask for less at once, or try again.": "请减少单次请求的内容，或重试。"
+"The call was cancelled.": "调用已取消。"
+"Call again if you still need the answer.": "如仍需要结果，请重新调用。"

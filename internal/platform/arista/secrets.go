@@ -1,0 +1,5 @@
+package arista
+
+import "netx/internal/platform"
+
+var eosSecrets = platform.Secrets{}

@@ -1,0 +1,5 @@
+package frr
+
+import "netx/internal/platform"
+
+var frrGrammar = platform.Grammar{Verb: "show"}

@@ -1,0 +1,5 @@
+package frr
+
+import "netx/internal/platform"
+
+var frrSecrets = platform.Secrets{}

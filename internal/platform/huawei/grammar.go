@@ -1,0 +1,5 @@
+package huawei
+
+import "netx/internal/platform"
+
+var vrpGrammar = platform.Grammar{Verb: "display"}

@@ -1,0 +1,5 @@
+package huawei
+
+import "netx/internal/platform"
+
+var vrpSession = platform.Session{}

@@ -1,0 +1,5 @@
+package juniper
+
+import "netx/internal/platform"
+
+var junosGrammar = platform.Grammar{Verb: "show"}

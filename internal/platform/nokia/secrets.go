@@ -1,0 +1,5 @@
+package nokia
+
+import "netx/internal/platform"
+
+var srosSecrets = platform.Secrets{}

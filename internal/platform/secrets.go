@@ -1,0 +1,4 @@
+package platform
+
+// Secrets is where a platform prints secrets.
+type Secrets struct{}

@@ -1,0 +1,5 @@
+package zte
+
+import "netx/internal/platform"
+
+var zxrosGrammar = platform.Grammar{Verb: "show"}
