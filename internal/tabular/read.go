@@ -87,8 +87,10 @@ func (s *schema) build(rows records, h header) (*Table, error) {
 			return nil, err
 		}
 	}
-	// A separator at the end of every row is a habit. At the end of some, it may be one inside a value.
-	if b.overlong > 0 && b.regular {
+	// A separator at the end of every row is a habit. At the end of some, it may be one inside a value,
+	// and so it may where every row can hold the same password.
+	hasSecret := slices.ContainsFunc(h.matches, func(m match) bool { return m.column.Verbatim })
+	if b.overlong > 0 && (b.regular || hasSecret) {
 		return nil, tooManyCells(b.overlong)
 	}
 	return b.table, nil

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
@@ -97,7 +98,8 @@ func TestRefusalsNameThePlaceAndNoSecret(t *testing.T) {
 		"half a header":    {"name,h,s3cret\n", "required columns: host."},
 		"duplicate":        {"name,host,IP address\n", `Columns B and C of row 1 both mean "host"`},
 		"bare comma":       {head + "r1,h,s3cret,x\n", "Row 2 has more cells"},
-		"comma shifts":     {"name,host,password,area\nr1,h,p,\nr2,h,p,s3cret,\n", "Row 3 has more cells"},
+		"some rows shift":  {"name,host,area\nr1,h,\nr,2,h,\n", "Row 3 has more cells"},
+		"all rows shift":   {"name,host,password,area\nr1,h,p,s3cret,\nr2,h,p,s3cret,\n", "Row 2 has more cells"},
 		"unclosed quote":   {head + "r1,h,\"s3cret\nr2,h,x\n", "Row 2 has a quote"},
 		"not UTF-8":        {head + "r1,h,x\n\xba\xcb,h,s3cret", "Line 3 is not valid utf-8 text. Pass the file's encoding with --encoding"},
 		"bad after BOM":    {"\ufeff" + head + "\xba\xcb,h,s3cret", "Line 2 is not valid"},
@@ -122,7 +124,7 @@ func TestCells(t *testing.T) {
 	row := func(cell string) Row {
 		return must(Read([]byte("name;host;Area;password\nr;h;"+cell+";s3cret"), columns, "")).Rows[0]
 	}
-	for cell, want := range map[string]int{"22": 22, " 22 ": 22, "22.0": 22, "22,00": 22, "": 0, "-1": -1} {
+	for cell, want := range map[string]int{"22": 22, "  22  ": 22, "22.0": 22, "22,00": 22, "": 0, "-1": -1} {
 		if got, err := row(cell).Int("area"); got != want || err != nil {
 			t.Errorf("Int(%q) = %d, %v", cell, got, err)
 		}
@@ -253,6 +255,27 @@ func FuzzRead(f *testing.F) {
 				t.Fatalf("bad table %q", dump(table))
 			}
 			last = r.Line
+		}
+	})
+}
+
+func FuzzSheet(f *testing.F) {
+	const part = "xl/worksheets/sheet2.xml"
+	data := book(func(f *excelize.File) { must(0, f.MergeCell("Devices", "E4", "E5")) }, head, []any{"r1", 1.5, true, time.Unix(1e9, 0)}, []any{"r2"})
+	seed := must(zip.NewReader(bytes.NewReader(data), int64(len(data))))
+	f.Add(must(fs.ReadFile(seed, part)))
+	f.Fuzz(func(t *testing.T, sheet []byte) {
+		var file bytes.Buffer
+		w := zip.NewWriter(&file)
+		for _, p := range seed.File {
+			if p.Name != part {
+				must(0, w.Copy(p))
+			}
+		}
+		must(must(w.CreateHeader(&zip.FileHeader{Name: part})).Write(sheet))
+		must(0, w.Close())
+		if _, err := Read(file.Bytes(), columns, ""); err != nil && fault.From(err).Code == fault.Internal {
+			t.Fatal(err)
 		}
 	})
 }

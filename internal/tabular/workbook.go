@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/xml"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -36,7 +37,11 @@ type workbook struct {
 }
 
 func readWorkbook(data []byte, s *schema) (table *Table, err error) {
-	if err := checkPacking(data); err != nil {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, damaged()
+	}
+	if err := checkPacking(archive, len(data)); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -44,8 +49,7 @@ func readWorkbook(data []byte, s *schema) (table *Table, err error) {
 			table, err = nil, damaged()
 		}
 	}()
-	// With equal limits nothing is unpacked to a temporary file, where passwords could be left behind.
-	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked})
+	file, err := unpack(archive)
 	if err != nil || len(file.GetSheetList()) == 0 {
 		return nil, damaged()
 	}
@@ -58,12 +62,8 @@ func readWorkbook(data []byte, s *schema) (table *Table, err error) {
 }
 
 // checkPacking can trust the declared sizes, since archive/zip fails a part that outgrows its own.
-func checkPacking(data []byte) error {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return damaged()
-	}
-	limit := min(maxUnpacked, max(anyPackingBelow, maxPacking*uint64(len(data))))
+func checkPacking(archive *zip.Reader, packed int) error {
+	limit := min(maxUnpacked, max(anyPackingBelow, maxPacking*uint64(packed)))
 	left := limit
 	for _, part := range archive.File {
 		if part.UncompressedSize64 > left {
@@ -72,6 +72,38 @@ func checkPacking(data []byte) error {
 		left -= part.UncompressedSize64
 	}
 	return nil
+}
+
+// unpack hands excelize the sheets already unpacked. By itself it would take three times their size in
+// memory, or else write them, passwords and all, to temporary files.
+func unpack(archive *zip.Reader) (*excelize.File, error) {
+	var rest bytes.Buffer
+	w := zip.NewWriter(&rest)
+	sheets := map[string][]byte{}
+	for _, part := range archive.File {
+		var err error
+		if path.Dir(part.Name) == "xl/worksheets" && path.Ext(part.Name) == ".xml" {
+			if sheets[part.Name], err = fs.ReadFile(archive, part.Name); err == nil {
+				_, err = w.Create(part.Name)
+			}
+		} else {
+			err = w.Copy(part)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := w.Close(); err != nil {
+		return nil, err
+	}
+	file, err := excelize.OpenReader(&rest, excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked})
+	if err != nil {
+		return nil, err
+	}
+	for name, sheet := range sheets {
+		file.Pkg.Store(name, sheet)
+	}
+	return file, nil
 }
 
 // table reads the one visible sheet that holds the table.

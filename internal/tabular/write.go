@@ -5,7 +5,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"unicode"
+	"unicode/utf8"
 )
 
 // CSVWriter writes CSV whose cells a spreadsheet shows as text and never runs.
@@ -42,11 +42,9 @@ func defuse(cell string) string {
 	if strings.ContainsAny(cell, ";\t\r\n") {
 		cell = innerFormula.ReplaceAllString(cell, "$1'$2")
 	}
-	for _, first := range strings.TrimLeftFunc(cell, unicode.IsSpace) {
-		if strings.ContainsRune("=+-@＝＋－＠", first) && cell != "-" && !number.MatchString(cell) {
-			return "'" + cell
-		}
-		break
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(cell, invisible))
+	if strings.ContainsRune("=+-@＝＋－＠", first) && cell != "-" && !number.MatchString(cell) {
+		return "'" + cell
 	}
 	return cell
 }
