@@ -1,0 +1,191 @@
+// Package db opens netx's database, on SQLite or PostgreSQL, and hides the little that differs.
+//
+// Queries are written once, with ? for arguments. A write that returns has reached the disk. Text
+// sorts by its bytes on both engines, and text that PostgreSQL would refuse is mended on both.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/jmoiron/sqlx"
+	"github.com/ncruces/go-sqlite3/driver"
+
+	"netx/internal/fault"
+)
+
+// ErrNoRows is what Get returns when nothing matches.
+var ErrNoRows = sql.ErrNoRows
+
+// Reader is a DB or a Tx.
+type Reader interface {
+	Get(ctx context.Context, dest any, query string, args ...any) error
+	Select(ctx context.Context, dest any, query string, args ...any) error
+}
+
+// DB is an open, migrated database.
+type DB struct {
+	// SQLite takes one writer at a time, so writers queue for one connection and readers never wait.
+	read, write *sqlx.DB
+	postgres    bool
+
+	prepared      sync.Map // query → *sqlx.Stmt; pgx keeps its own
+	preparedCount atomic.Int32
+	bumps         atomic.Int64 // revisions that this process has committed
+}
+
+// maxPrepared bounds the statement cache, since filters build queries in many shapes.
+const maxPrepared = 256
+
+// Open opens PostgreSQL at databaseURL or, if that is empty, SQLite in dataDir, and migrates it.
+func Open(ctx context.Context, dataDir, databaseURL string) (*DB, error) {
+	if databaseURL != "" {
+		return openPostgres(ctx, databaseURL)
+	}
+	return openSQLite(ctx, dataDir)
+}
+
+func openPostgres(ctx context.Context, databaseURL string) (*DB, error) {
+	config, err := pgx.ParseConfig(databaseURL)
+	if err != nil { // its text can quote the password
+		return nil, fault.Invalid("database_url_invalid", "NETX_DATABASE_URL is not a PostgreSQL URL.").
+			Hint("Write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, or unset it to use SQLite.")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 10 * time.Second
+	}
+	pool := sqlx.NewDb(stdlib.OpenDB(*config), "pgx")
+	limit(pool, 16)
+	d := &DB{read: pool, write: pool, postgres: true}
+	if err := d.migrate(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening PostgreSQL: %w", err), d.Close())
+	}
+	return d, nil
+}
+
+func openSQLite(ctx context.Context, dataDir string) (*DB, error) {
+	path, err := filepath.Abs(filepath.Join(dataDir, "netx.db"))
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dataDir, 0o700); err != nil {
+		return nil, err
+	}
+	// A server and a command may both find the directory new.
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600) // SQLite would let everyone read it
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, os.ErrExist) {
+		return nil, err
+	}
+	open := func(conns int, pragmas ...string) (*sqlx.DB, error) {
+		query := url.Values{"_pragma": pragmas, "modeof": {path}}
+		name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path),
+			RawQuery: strings.ReplaceAll(query.Encode(), "+", "%20")}
+		pool, err := driver.Open(name.String())
+		if err != nil {
+			return nil, err
+		}
+		x := sqlx.NewDb(pool, "sqlite3")
+		limit(x, conns)
+		return x, nil
+	}
+	d := &DB{}
+	if d.write, err = open(1, "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "journal_size_limit(67108864)"); err != nil {
+		return nil, err
+	}
+	if d.read, err = open(max(4, runtime.GOMAXPROCS(0)), "query_only(on)"); err != nil {
+		return nil, err
+	}
+	if err := d.migrate(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), d.Close())
+	}
+	return d, nil
+}
+
+func limit(pool *sqlx.DB, conns int) {
+	pool.SetMaxOpenConns(conns)
+	pool.SetMaxIdleConns(conns)
+	pool.SetConnMaxIdleTime(time.Minute)
+}
+
+// Close closes the database.
+func (d *DB) Close() error { return errors.Join(d.read.Close(), d.write.Close()) }
+
+// Get scans one row into dest, a struct with db tags or a single value.
+func (d *DB) Get(ctx context.Context, dest any, query string, args ...any) error {
+	if stmt := d.statement(ctx, query); stmt != nil {
+		return stmt.GetContext(ctx, dest, mend(args)...)
+	}
+	return d.read.GetContext(ctx, dest, d.read.Rebind(query), mend(args)...)
+}
+
+// Select scans every row into dest, a pointer to a slice.
+func (d *DB) Select(ctx context.Context, dest any, query string, args ...any) error {
+	if stmt := d.statement(ctx, query); stmt != nil {
+		return stmt.SelectContext(ctx, dest, mend(args)...)
+	}
+	return d.read.SelectContext(ctx, dest, d.read.Rebind(query), mend(args)...)
+}
+
+// statement returns the cached form of a query, or nil if it is to be run unprepared.
+func (d *DB) statement(ctx context.Context, query string) *sqlx.Stmt {
+	if stmt, ok := d.prepared.Load(query); ok {
+		return stmt.(*sqlx.Stmt)
+	}
+	if d.postgres || d.preparedCount.Load() >= maxPrepared {
+		return nil
+	}
+	stmt, err := d.read.PreparexContext(ctx, query)
+	if err != nil {
+		return nil // running it reports the same error
+	}
+	if first, raced := d.prepared.LoadOrStore(query, stmt); raced {
+		_ = stmt.Close()
+		return first.(*sqlx.Stmt)
+	}
+	d.preparedCount.Add(1)
+	return stmt
+}
+
+// Exec runs one write by itself and returns the number of rows that it touched.
+func (d *DB) Exec(ctx context.Context, query string, args ...any) (int64, error) {
+	return affected(d.write.ExecContext(ctx, d.write.Rebind(query), mend(args)...))
+}
+
+func affected(result sql.Result, err error) (int64, error) {
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// mend replaces NUL and invalid UTF-8 in text arguments, which PostgreSQL refuses and SQLite keeps.
+func mend(args []any) []any {
+	for i, a := range args {
+		if s, ok := a.(string); ok && (strings.IndexByte(s, 0) >= 0 || !utf8.ValidString(s)) {
+			args[i] = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+		}
+	}
+	return args
+}

@@ -1,0 +1,44 @@
+package device
+
+import (
+	"context"
+	"time"
+
+	"netx/internal/db"
+	"netx/internal/fault"
+	"netx/internal/inventory"
+	"netx/internal/terminal"
+)
+
+// Check is the outcome of a trial login.
+type Check struct {
+	Device  *inventory.Device
+	Prompt  string
+	Took    time.Duration
+	Failure *fault.Error
+}
+
+// Test logs in afresh to the devices that a selector chooses, runs nothing, and records who was reached.
+func (s *Service) Test(ctx context.Context, selectorText string) ([]Check, error) {
+	devices, err := s.inventory.Search(ctx, inventory.Query{Selector: selectorText})
+	if err != nil {
+		return nil, err
+	}
+	checks, contacts := make([]Check, len(devices)), make([]inventory.Contact, len(devices))
+	each(ctx, len(devices), s.Limits.Concurrency, func(i int) {
+		c, start := Check{Device: devices[i]}, time.Now()
+		_, err := s.converse(ctx, c.Device, func(t terminal.Target) (_ []terminal.Output, err error) {
+			c.Prompt, err = s.pool.Test(ctx, t)
+			return nil, err
+		})
+		if c.Took = time.Since(start); err != nil {
+			c.Failure = s.explain(ctx, c.Device, err)
+		}
+		checks[i] = c
+		if ctx.Err() == nil {
+			contacts[i] = inventory.Contact{DeviceID: c.Device.ID, At: db.Now(), Failure: db.JSON[*fault.Error]{V: c.Failure}}
+		}
+	})
+	s.recordContacts(contacts)
+	return checks, ctx.Err()
+}

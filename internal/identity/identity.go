@@ -1,0 +1,188 @@
+// Package identity knows who is calling: users, their grants, API keys, logins and the bootstrap token.
+//
+// A caller holds what both its credential and its user hold. A change made by any process, a revocation
+// above all, takes effect within a second. No credential is stored in a form that can be used.
+package identity
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"log/slog"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"netx/internal/db"
+	"netx/internal/fault"
+	"netx/internal/selector"
+	"netx/internal/vault"
+	"netx/rbac"
+)
+
+const topic = "identity"
+
+// Caller is an authenticated user, acting through one credential.
+type Caller struct {
+	UserID     int64
+	User       string
+	Credential string // for the audit log: bootstrap, key:NAME, login or cli
+	Owner      string // what owns this caller's jobs: two keys of one user don't share them
+	Scopes     rbac.Scopes
+	ExecLimit  selector.Selector // the devices that ne:exec reaches
+}
+
+// Service is the store of identities.
+type Service struct {
+	db        *db.DB
+	log       *slog.Logger
+	loginKey  []byte
+	directory *db.Cached[*directory]
+	bootstrap atomic.Pointer[tokenFile]
+}
+
+// Open returns the service, creating the first admin, who has no password, in a new database.
+func Open(ctx context.Context, d *db.DB, v *vault.Vault, log *slog.Logger) (*Service, error) {
+	s := &Service{db: d, log: log, loginKey: v.Derive("login tokens")}
+	s.directory = db.NewCached(d, topic, s.loadDirectory)
+	dir, err := s.directory.Get(ctx)
+	if err != nil || len(dir.users) > 0 {
+		return s, err
+	}
+	return s, d.Change(ctx, topic, func(tx *db.Tx) error {
+		_, err := tx.Exec(ctx, insertUser+` ON CONFLICT DO NOTHING`, "admin", string(rbac.Admin), "", db.Now())
+		return err
+	})
+}
+
+// directory is every user and live key, as of one revision.
+type directory struct {
+	users  []*account // oldest first
+	byID   map[int64]*account
+	byName map[string]*account
+	keys   map[string]*liveKey // by hash
+}
+
+type account struct {
+	ID           int64     `db:"id"`
+	Name         string    `db:"name"`
+	Role         rbac.Role `db:"role"`
+	PasswordHash string    `db:"password_hash"`
+	Disabled     bool      `db:"disabled"`
+	LoginEpoch   int64     `db:"login_epoch"`
+	CreatedAt    db.Time   `db:"created_at"`
+
+	granted, revoked rbac.Scopes
+	scopes           func() (rbac.Scopes, error)
+}
+
+func (s *Service) loadDirectory(ctx context.Context) (*directory, error) {
+	dir := &directory{byID: map[int64]*account{}, byName: map[string]*account{}}
+	// Grants are read after their users, and keys after both, so that none is missing for a row that is seen.
+	if err := s.db.Select(ctx, &dir.users, `SELECT * FROM users ORDER BY id`); err != nil {
+		return nil, err
+	}
+	for _, a := range dir.users {
+		a.scopes = sync.OnceValues(func() (rbac.Scopes, error) { return rbac.Resolve(a.Role, a.granted, a.revoked) })
+		dir.byID[a.ID], dir.byName[a.Name] = a, a
+	}
+	var grants []struct {
+		UserID  int64  `db:"user_id"`
+		Scope   string `db:"scope"`
+		Allowed bool   `db:"allowed"`
+	}
+	if err := s.db.Select(ctx, &grants, `SELECT * FROM grants`); err != nil {
+		return nil, err
+	}
+	for _, g := range grants {
+		scope, err := rbac.Parse(g.Scope)
+		if err != nil {
+			return nil, err
+		}
+		if a := dir.byID[g.UserID]; a != nil && g.Allowed {
+			a.granted |= scope
+		} else if a != nil {
+			a.revoked |= scope
+		}
+	}
+	var err error
+	dir.keys, err = s.loadKeys(ctx)
+	return dir, err
+}
+
+// user finds an account by name. No name means the first admin who isn't disabled.
+func (d *directory) user(name string) (*account, error) {
+	if a := d.byName[strings.ToLower(name)]; a != nil {
+		return a, nil
+	}
+	for _, a := range d.users {
+		if name == "" && a.Role == rbac.Admin && !a.Disabled {
+			return a, nil
+		}
+	}
+	return nil, fault.NotFound("user_not_found", "There is no user %q.", name).Hint("`netx user list` shows the users.")
+}
+
+func invalidToken() error {
+	return fault.Unauthorized("invalid_token", "The token is unknown, expired or revoked, or its user is disabled.").
+		Hint("Ask an admin for a key: `netx token create --name NAME --scopes SCOPES`.")
+}
+
+func (a *account) caller(credential, owner string, limit rbac.Scopes) (Caller, error) {
+	if a == nil || a.Disabled {
+		return Caller{}, invalidToken()
+	}
+	held, err := a.scopes()
+	return Caller{UserID: a.ID, User: a.Name, Credential: credential, Owner: owner, Scopes: held & limit.Implied()}, err
+}
+
+func (a *account) inPerson(credential string) (Caller, error) {
+	return a.caller(credential, "user:"+strconv.FormatInt(a.ID, 10), rbac.All)
+}
+
+// Local is the caller for someone with access to the data directory: the named user, or the first admin.
+func (s *Service) Local(ctx context.Context, name string) (Caller, error) {
+	a, err := s.account(ctx, name)
+	if err != nil {
+		return Caller{}, err
+	}
+	if a.Disabled {
+		return Caller{}, fault.Denied("user_disabled", "The user %q is disabled.", a.Name).Hint("Run `netx user enable %s`.", a.Name)
+	}
+	return a.inPerson("cli")
+}
+
+func (s *Service) account(ctx context.Context, name string) (*account, error) {
+	dir, err := s.directory.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return dir.user(name)
+}
+
+// Authenticate finds the caller behind a bearer token: the bootstrap token, an API key or a login token.
+// With a refusal, the caller still names the credential if it is a known one, for the audit log.
+func (s *Service) Authenticate(ctx context.Context, token string) (Caller, error) {
+	dir, err := s.directory.Get(ctx)
+	if err != nil {
+		return Caller{}, err
+	}
+	hash := hashToken(token) // compared only as hashes, so timing tells nothing about a token
+	if key := dir.keys[hash]; key != nil {
+		return s.keyCaller(ctx, dir, key)
+	}
+	if file := s.bootstrap.Load(); file != nil && file.holds(hash) {
+		admin, err := dir.user("")
+		if err != nil {
+			return Caller{}, err
+		}
+		return admin.caller("bootstrap", "bootstrap", BootstrapScopes)
+	}
+	return s.loginCaller(dir, token)
+}
+
+func hashToken(token string) string {
+	sum := sha256.Sum256([]byte(token))
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,73 @@
+package inventory
+
+import (
+	"context"
+
+	"netx/internal/db"
+	"netx/internal/fault"
+)
+
+// Status is how the last login to a device went.
+type Status string
+
+// The statuses.
+const (
+	Unknown Status = "unknown" // never tried with its present settings
+	Pass    Status = "pass"
+	Fail    Status = "fail"
+)
+
+// Contact is the last attempt to log in to a device. The zero value is no attempt.
+type Contact struct {
+	DeviceID string                `db:"device_id"`
+	At       db.Time               `db:"at"`
+	Failure  db.JSON[*fault.Error] `db:"failure"`
+}
+
+// Status sums the attempt up.
+func (c Contact) Status() Status {
+	switch {
+	case c.At == 0:
+		return Unknown
+	case c.Failure.V != nil:
+		return Fail
+	}
+	return Pass
+}
+
+// Contacts returns the last contact of each of these devices that has had one, by id.
+func (s *Store) Contacts(ctx context.Context, devices []*Device) (map[string]Contact, error) {
+	var w db.Where
+	if n := len(devices); n > 0 && n <= 100 { // for more, one scan is quicker
+		ids := make([]any, n)
+		for i, d := range devices {
+			ids[i] = d.ID
+		}
+		w.Add("device_id IN ("+db.Marks(n)+")", ids...)
+	}
+	var rows []Contact
+	err := s.db.Select(ctx, &rows, `SELECT * FROM contacts`+w.SQL(), w.Args...)
+	contacts := make(map[string]Contact, len(rows))
+	for _, c := range rows {
+		contacts[c.DeviceID] = c
+	}
+	return contacts, err
+}
+
+// RecordContacts stores attempts to log in, apart from those of devices that have since been removed.
+func (s *Store) RecordContacts(ctx context.Context, contacts []Contact) error {
+	if len(contacts) == 0 {
+		return nil
+	}
+	return s.db.Change(ctx, "contacts", func(tx *db.Tx) error { // one at a time, or two batches could deadlock
+		for _, c := range contacts {
+			_, err := tx.Exec(ctx, `INSERT INTO contacts (device_id, at, failure) SELECT id, CAST(? AS BIGINT), ? FROM devices WHERE id = ?
+				ON CONFLICT (device_id) DO UPDATE SET at = excluded.at, failure = excluded.failure WHERE excluded.at >= contacts.at`,
+				c.At, c.Failure, c.DeviceID)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,173 @@
+package inventory
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"encoding/json"
+	"reflect"
+	"strings"
+
+	"netx/internal/db"
+	"netx/internal/fault"
+)
+
+// Changes counts what a write did.
+type Changes struct {
+	Added     int `json:"added"`
+	Updated   int `json:"updated"`
+	Unchanged int `json:"unchanged"`
+	Removed   int `json:"removed"`
+}
+
+// writer makes changes to the devices within one transaction.
+type writer struct {
+	store   *Store
+	tx      *db.Tx
+	fleet   *Fleet // as it was before
+	pending []*Device
+	Changes
+}
+
+func (s *Store) write(ctx context.Context, fn func(*writer) error) (Changes, error) {
+	w := &writer{store: s}
+	err := s.db.Change(ctx, topic, func(tx *db.Tx) error {
+		var err error
+		if w.fleet, err = loadFleet(ctx, tx); err != nil {
+			return err
+		}
+		w.tx = tx
+		if err := fn(w); err != nil {
+			return err
+		}
+		return w.flush(ctx)
+	})
+	return w.Changes, err
+}
+
+// save applies settings to old, or to a new device if old is nil.
+func (w *writer) save(ctx context.Context, old *Device, settings Settings) (*problem, error) {
+	var d Device
+	if old != nil {
+		d = *old
+	}
+	before, err := w.store.unseal(&d)
+	if err != nil {
+		return nil, err
+	}
+	sec := before
+	if p := settings.apply(&d, &sec); p != nil {
+		return p, nil
+	}
+	switch {
+	case old == nil:
+		id := make([]byte, 8)
+		_, _ = rand.Read(id) // never fails
+		d.ID, d.CreatedAt = hex.EncodeToString(id), db.Now()
+		w.Added++
+	case sec == before && reflect.DeepEqual(&d, old):
+		w.Unchanged++
+		return nil, nil
+	default:
+		w.Updated++
+		if sec != before || d.reach() != old.reach() { // the last login no longer says anything
+			if _, err := w.tx.Exec(ctx, `DELETE FROM contacts WHERE device_id = ?`, d.ID); err != nil {
+				return nil, err
+			}
+		}
+	}
+	plain, err := json.Marshal(sec)
+	d.Sealed, d.UpdatedAt = w.store.vault.Seal(d.ID, plain), db.Now()
+	w.pending = append(w.pending, &d)
+	return nil, err
+}
+
+// reach is the settings that decide whether a login works.
+func (d *Device) reach() [9]any {
+	return [...]any{d.Host, d.Port, d.PlatformID, d.Protocol, d.Username, d.JumpHost, d.JumpPort, d.JumpUsername, d.LegacySSH}
+}
+
+func (w *writer) flush(ctx context.Context) error {
+	columns := strings.Fields(`id name name_key host port platform protocol username jump_host jump_port jump_username
+		secrets encoding legacy_ssh area role tags remark created_at updated_at`)
+	var updates []string
+	for _, c := range columns[1:] {
+		updates = append(updates, c+" = excluded."+c)
+	}
+	return w.tx.Insert(ctx, "devices ("+strings.Join(columns, ", ")+")", "ON CONFLICT (id) DO UPDATE SET "+strings.Join(updates, ", "),
+		len(w.pending), func(args []any, i int) []any {
+			d := w.pending[i]
+			return append(args, d.ID, d.Name, d.NameKey, d.Host, d.Port, d.PlatformID, d.Protocol, d.Username, d.JumpHost, d.JumpPort,
+				d.JumpUsername, d.Sealed, d.Encoding, d.LegacySSH, d.Area, d.Role, d.Tags, d.Remark, d.CreatedAt, d.UpdatedAt)
+		})
+}
+
+// saveOne is save for a command, where a problem names the device and the setting.
+func (w *writer) saveOne(ctx context.Context, old *Device, settings Settings) error {
+	name := ""
+	if old != nil {
+		name = old.Name
+	}
+	if settings.Name != nil {
+		name = strings.TrimSpace(*settings.Name)
+		if other := w.fleet.byName[strings.ToLower(name)]; other != nil && other != old {
+			return fault.Conflict("device_exists", "There is already a device named %q.", other.Name).
+				Hint("Change it with `netx device set %s`.", other.Handle())
+		}
+	}
+	p, err := w.save(ctx, old, settings)
+	if p != nil {
+		return fault.Invalid("invalid_argument", "Device %q, %s: %s", name, p.column, p.cause).Hint("%s", p.hint)
+	}
+	return err
+}
+
+// Add adds one device.
+func (s *Store) Add(ctx context.Context, settings Settings) (Changes, error) {
+	return s.write(ctx, func(w *writer) error { return w.saveOne(ctx, nil, settings) })
+}
+
+// Set changes every device that a selector chooses, or none.
+func (s *Store) Set(ctx context.Context, selectorText string, settings Settings) (Changes, error) {
+	if settings == (Settings{}) {
+		return Changes{}, fault.Invalid("invalid_argument", "There is nothing to set.").Hint("`netx device set --help` lists the settings.")
+	}
+	return s.write(ctx, func(w *writer) error {
+		devices, err := w.fleet.Select(selectorText)
+		if err != nil {
+			return err
+		}
+		if len(devices) > 1 && (settings.Name != nil || settings.Host != nil) {
+			return fault.Invalid("invalid_argument", "The selector chooses %d devices, which can't share a name or an address.", len(devices)).
+				Hint("Name one device.")
+		}
+		for _, d := range devices {
+			if err := w.saveOne(ctx, d, settings); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Remove removes the devices that a selector chooses. More than one needs many to be set.
+// Their host keys stay, so that adding an address again doesn't trust whoever answers there.
+func (s *Store) Remove(ctx context.Context, selectorText string, many bool) (Changes, error) {
+	return s.write(ctx, func(w *writer) error {
+		devices, err := w.fleet.Select(selectorText)
+		if err != nil {
+			return err
+		}
+		if len(devices) > 1 && !many {
+			return fault.Conflict("confirmation_required", "The selector chooses %d devices, among them %s.", len(devices), names(devices)).
+				Hint("Add --yes to remove them all.")
+		}
+		for _, d := range devices {
+			if _, err := w.tx.Exec(ctx, `DELETE FROM devices WHERE id = ?`, d.ID); err != nil {
+				return err
+			}
+		}
+		w.Removed = len(devices)
+		return nil
+	})
+}

@@ -1,0 +1,188 @@
+// Package jobs keeps work that outlasts a call, and results too long for one answer.
+//
+// A job is run by the process that began it and is never retried. That process holds a lease on it, so
+// any replica can answer a poll, and only a dead process's jobs fail. A job is visible only to its owner.
+package jobs
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"netx/internal/db"
+	"netx/internal/fault"
+)
+
+// Status is where a job stands.
+type Status string
+
+// The statuses.
+const (
+	Running   Status = "running"
+	Succeeded Status = "succeeded" // it ran to its end, even if parts failed
+	Failed    Status = "failed"
+	TimedOut  Status = "timeout"
+)
+
+const (
+	// Retention is how long a result can be read.
+	Retention = 24 * time.Hour
+	lease     = 20 * time.Second
+)
+
+// Job is a job's state.
+type Job struct {
+	ID         string                `db:"id"`
+	Owner      string                `db:"owner"`
+	Kind       string                `db:"kind"`
+	Status     Status                `db:"status"`
+	Parts      int                   `db:"parts"` // how many there will be
+	Failure    db.JSON[*fault.Error] `db:"failure"`
+	CreatedAt  db.Time               `db:"created_at"`
+	UpdatedAt  db.Time               `db:"updated_at"`
+	LeaseUntil db.Time               `db:"lease_until"`
+}
+
+// Store holds the jobs.
+type Store struct {
+	db    *db.DB
+	log   *slog.Logger
+	local sync.Map // id → *Handle, for the jobs that this process runs
+}
+
+// New returns the store.
+func New(d *db.DB, log *slog.Logger) *Store { return &Store{db: d, log: log} }
+
+// Spec describes a job to begin.
+type Spec struct {
+	Owner, Kind string
+	Parts       int
+	Started     time.Time
+	Limit       int    // refuse if the owner has this many running; zero for no limit
+	Lost        func() // called if the job was given up for dead while this process stalled
+}
+
+// Handle is the right to write one running job.
+type Handle struct {
+	ID    string
+	store *Store
+	ended chan struct{}
+}
+
+// ErrBusy is Begin's answer when the owner is at Spec.Limit.
+var ErrBusy = errors.New("too many jobs are running")
+
+// Begin records a running job and keeps its lease until End.
+func (s *Store) Begin(ctx context.Context, spec Spec) (*Handle, error) {
+	id := make([]byte, 16)
+	_, _ = rand.Read(id) // never fails
+	h := &Handle{ID: hex.EncodeToString(id), store: s, ended: make(chan struct{})}
+	err := s.db.Change(ctx, "jobs", func(tx *db.Tx) error {
+		now := db.Now()
+		if _, err := tx.Exec(ctx, `DELETE FROM jobs WHERE updated_at < ?`, now.Add(-Retention)); err != nil {
+			return err
+		}
+		var running int
+		err := tx.Get(ctx, &running, `SELECT COUNT(*) FROM jobs WHERE owner = ? AND status = 'running' AND lease_until >= ?`, spec.Owner, now)
+		if err != nil {
+			return err
+		}
+		if spec.Limit > 0 && running >= spec.Limit {
+			return ErrBusy
+		}
+		_, err = tx.Exec(ctx, `INSERT INTO jobs (id, owner, kind, status, parts, failure, created_at, updated_at, lease_until)
+			VALUES (?, ?, ?, 'running', ?, 'null', ?, ?, ?)`, h.ID, spec.Owner, spec.Kind, spec.Parts, db.At(spec.Started), now, now.Add(lease))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.local.Store(h.ID, h)
+	go h.keepLease(spec.Lost)
+	return h, nil
+}
+
+func (h *Handle) keepLease(lost func()) {
+	tick := time.NewTicker(lease / 8)
+	defer tick.Stop()
+	for {
+		select {
+		case <-h.ended:
+			return
+		case <-tick.C:
+		}
+		held, err := h.store.db.Exec(context.Background(),
+			`UPDATE jobs SET lease_until = ? WHERE id = ? AND status = 'running'`, db.Now().Add(lease), h.ID)
+		if err != nil {
+			h.store.log.Warn("renewing a job's lease", "job", h.ID, "error", err)
+		} else if held == 0 {
+			lost()
+			return
+		}
+	}
+}
+
+// End finishes the job. If that can't be recorded, its lease runs out and it fails.
+func (h *Handle) End(status Status, failure *fault.Error) {
+	if err := h.store.end(context.Background(), h.ID, status, failure, db.Now().Add(Retention)); err != nil {
+		h.store.log.Error("ending a job", "job", h.ID, "error", err)
+	}
+	close(h.ended)
+	h.store.local.Delete(h.ID)
+}
+
+// end finishes a job that is running and whose lease ends before the given time.
+func (s *Store) end(ctx context.Context, id string, status Status, failure *fault.Error, leaseBefore db.Time) error {
+	_, err := s.db.Exec(ctx, `UPDATE jobs SET status = ?, failure = ?, updated_at = ? WHERE id = ? AND status = 'running' AND lease_until < ?`,
+		string(status), db.JSON[*fault.Error]{V: failure}, db.Now(), id, leaseBefore)
+	return err
+}
+
+// Get returns one of owner's jobs, after waiting up to wait for it to end.
+func (s *Store) Get(ctx context.Context, owner, id string, wait time.Duration) (Job, error) {
+	deadline := time.Now().Add(wait)
+	for {
+		var ended <-chan struct{} // another process's job is polled
+		if h, ok := s.local.Load(id); ok {
+			ended = h.(*Handle).ended
+		}
+		job, err := s.get(ctx, owner, id)
+		left := time.Until(deadline)
+		if err != nil || job.Status != Running || left <= 0 {
+			return job, err
+		}
+		select {
+		case <-ended:
+		case <-time.After(min(left, 200*time.Millisecond)):
+		case <-ctx.Done():
+			return job, ctx.Err()
+		}
+	}
+}
+
+func (s *Store) get(ctx context.Context, owner, id string) (Job, error) {
+	var job Job
+	now := db.Now()
+	err := s.db.Get(ctx, &job, `SELECT * FROM jobs WHERE id = ? AND owner = ? AND updated_at >= ?`, id, owner, now.Add(-Retention))
+	if errors.Is(err, db.ErrNoRows) {
+		return job, fault.NotFound("job_not_found", "You have no job with this id.").
+			Hint("A job is kept for %d hours, and only the token that started it can read it. Run the commands again.", int(Retention.Hours()))
+	}
+	if err != nil || job.Status != Running || job.LeaseUntil >= now {
+		return job, err
+	}
+	if err := s.end(ctx, id, Failed, Interrupted(), now); err != nil {
+		return job, err
+	}
+	return s.get(ctx, owner, id)
+}
+
+// Interrupted is the failure of a job whose process stopped.
+func Interrupted() *fault.Error {
+	return fault.Failed("job_interrupted", "netx stopped before the job was done.").
+		Hint("The results that it had are kept. Nothing is retried, so run the rest again.")
+}

@@ -1,0 +1,118 @@
+// Package vault owns the installation's master key, which lives in a file and never in the database.
+// It encrypts stored credentials and derives the other keys.
+package vault
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"netx/internal/db"
+	"netx/internal/fault"
+)
+
+// Vault is an opened master key.
+type Vault struct {
+	master []byte
+	aead   cipher.AEAD
+}
+
+// Open reads the key at path, creating it for a new database. It refuses a key other than the one that
+// the database was first used with, since carrying on would split the credentials between two keys.
+func Open(ctx context.Context, d *db.DB, path string) (*Vault, error) {
+	const query = `SELECT COALESCE(MAX(value), '') FROM settings WHERE name = 'key_check'`
+	var want string
+	if err := d.Get(ctx, &want, query); err != nil {
+		return nil, err
+	}
+	if want == "" {
+		if err := CreateSecretFile(path, rand.Text()+rand.Text()); err != nil {
+			return nil, err
+		}
+	}
+	wrongKey := fault.Conflict("master_key_mismatch", "%s is missing, or is not the key that this database was set up with.", path).
+		Hint("Copy the original file there, or point NETX_KEY_FILE at it. Every replica needs the same one.")
+	text, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, wrongKey
+	} else if err != nil {
+		return nil, err
+	}
+	v := &Vault{master: []byte(strings.TrimSpace(string(text)))}
+	if len(v.master) < 32 {
+		return nil, fault.Invalid("master_key_too_short", "The key in %s has fewer than 32 characters.", path).
+			Hint("Restore the original file or, for a new database, delete it so that netx creates one.")
+	}
+	check := hex.EncodeToString(v.Derive("key check"))
+	if want == "" {
+		if _, err := d.Exec(ctx, `INSERT INTO settings (name, value) VALUES ('key_check', ?) ON CONFLICT DO NOTHING`, check); err != nil {
+			return nil, err
+		}
+		if err := d.Get(ctx, &want, query); err != nil {
+			return nil, err
+		}
+	}
+	if check != want {
+		return nil, wrongKey
+	}
+	block, err := aes.NewCipher(v.Derive("credentials"))
+	if err != nil {
+		return nil, err
+	}
+	v.aead, err = cipher.NewGCMWithRandomNonce(block)
+	return v, err
+}
+
+// Derive returns the 32-byte key for one purpose.
+func (v *Vault) Derive(purpose string) []byte {
+	mac := hmac.New(sha256.New, v.master)
+	mac.Write([]byte(purpose))
+	return mac.Sum(nil)
+}
+
+// Seal encrypts plain for the row named owner; it opens for no other.
+func (v *Vault) Seal(owner string, plain []byte) []byte {
+	return v.aead.Seal(nil, nil, plain, []byte(owner))
+}
+
+// Unseal reverses Seal.
+func (v *Vault) Unseal(owner string, sealed []byte) ([]byte, error) {
+	plain, err := v.aead.Open(nil, nil, sealed, []byte(owner))
+	if err != nil {
+		return nil, fmt.Errorf("decrypting the credentials of %s: %w", owner, err)
+	}
+	return plain, nil
+}
+
+// CreateSecretFile writes a file that only its owner can read, unless one is there already.
+// The file appears whole or not at all, even when two processes race.
+func CreateSecretFile(path, secret string) error {
+	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	_, err = temp.WriteString(secret + "\n")
+	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	if err := os.Link(temp.Name(), path); !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	return nil
+}
