@@ -46,4 +46,4 @@
 "The filter's pattern is not a regular expression that netx can apply: %s.": "过滤的匹配模式不是 netx 能应用的正则表达式：%s。"
 "Put a backslash before ( ) [ * or + to match the character itself. Back-references are not supported.": "要匹配 ( ) [ * 或 + 本身，请在前面加反斜杠。不支持反向引用。"
 "The filter's pattern repeats too much.": "过滤的匹配模式重复次数过多。"
-"Write * or + instead of a large count in braces.": "请用 * 或 + 代替花括号中的大次数。"
+"Use fewer * and +, and smaller counts in braces.": "请减少 * 和 +，并调小花括号中的次数。"

@@ -139,7 +139,7 @@ var refusedRows = map[string][][2]string{
 		{"ios", `show version | include (a)\1`}, {"ios", "show version | include (.*a){900}"},
 		{"ios", "show version | include a | tee flash:x"}, {"ios", "show version | redirect ?"},
 		{"ios", `show vrf "a | redirect flash:x"`}, {"ios", `show vrf a\|tee x`}, {"ios", "show ip bgp regexp 1|2 tee x"},
-		{"eos", "show version|2to3"}, {"eos", "show version | n"},
+		{"eos", "show version | include " + strings.Repeat(".*", 100)}, {"eos", "show version|2to3"}, {"eos", "show version | n"},
 		{"nxos", "show version | s bgp"}, {"nxos", "show version | grep -r a"}, {"nxos", "show version | grep -f x a"},
 		{"nxos", "show version | grep a /etc/passwd"}, {"nxos", "show version | grep -A x a"}, {"nxos", "show version | grep -i"},
 		{"nxos", "show version | egrep -x a)(b"}, {"nxos", "show version | include a | json"}, {"nxos", "show version | count a"},

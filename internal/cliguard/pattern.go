@@ -11,27 +11,30 @@ import (
 	"netx/internal/platform"
 )
 
-// maxPatternSize bounds the work per byte of output, in instructions over all of a command's patterns. It holds
-// any pattern of MaxLength that has no counted repeats.
-const maxPatternSize = 3 * MaxLength
+// maxPatternSize bounds the work per byte of output, in instructions over all of a command's patterns. A * or +
+// can stay alive along a whole line, so it counts as loopSize: a command may hold about fifty.
+const (
+	maxPatternSize = 3 * MaxLength
+	loopSize       = 25
+)
 
 // pattern matches lines. Most patterns are words, or hold one, and looking for a word is many times faster than
 // running an expression.
 type pattern struct {
-	needles []string       // a line that matches holds one of these; nil if there is no such list
-	re      *regexp.Regexp // nil if holding a needle is enough
+	needles [][]string     // a line that matches holds one string of each list
+	re      *regexp.Regexp // nil if holding the needles is enough
 	fold    bool           // needles are in lower case, and stand for either
 	size    int
 }
 
 func (p *pattern) matches(line string) bool {
 	line = strings.TrimSuffix(line, "\r")
-	if p.needles != nil {
-		hay := line
-		if p.fold {
-			hay = strings.ToLower(line)
-		}
-		if !slices.ContainsFunc(p.needles, func(n string) bool { return strings.Contains(hay, n) }) {
+	hay := line
+	if p.fold {
+		hay = strings.ToLower(line)
+	}
+	for _, list := range p.needles {
+		if !slices.ContainsFunc(list, func(n string) bool { return strings.Contains(hay, n) }) {
 			return false
 		}
 	}
@@ -75,8 +78,10 @@ func compile(g *platform.Grammar, text string, effects platform.Effect) (pattern
 	p.needles, exact = needles(tree)
 	if p.fold {
 		expr = "(?i)" + expr
-		for i, n := range p.needles {
-			p.needles[i] = strings.ToLower(n)
+		for _, list := range p.needles {
+			for i, n := range list {
+				list[i] = strings.ToLower(n)
+			}
 		}
 	}
 	if !exact {
@@ -97,7 +102,7 @@ func badPattern(err error) error {
 }
 
 func tooComplex() error {
-	return fault.Invalid(codePipe, "The filter's pattern repeats too much.").Hint("Write * or + instead of a large count in braces.")
+	return fault.Invalid(codePipe, "The filter's pattern repeats too much.").Hint("Use fewer * and +, and smaller counts in braces.")
 }
 
 // token is one element of a vendor's expression: an escape, a bracket expression or a character.
@@ -134,46 +139,49 @@ func size(re *syntax.Regexp) int {
 	for _, sub := range re.Sub {
 		n += size(sub)
 	}
+	if re.Op == syntax.OpStar || re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat && re.Max < 0 {
+		n += loopSize
+	}
 	if re.Op == syntax.OpRepeat {
 		n *= max(1, re.Min, re.Max)
 	}
 	return n
 }
 
-// needles returns strings of which any match of re holds one, or nil if it knows none. With exact, re matches
-// those strings and nothing else.
-func needles(re *syntax.Regexp) (list []string, exact bool) {
+// needles returns lists of strings such that any match of re holds one from each. With exact, there is one list,
+// and re matches nothing else.
+func needles(re *syntax.Regexp) (lists [][]string, exact bool) {
 	switch re.Op {
 	case syntax.OpLiteral:
 		if re.Flags&syntax.FoldCase == 0 { // the parser turns [Aa] into a folded literal
-			return []string{string(re.Rune)}, true
+			return [][]string{{string(re.Rune)}}, true
 		}
 	case syntax.OpCapture:
 		return needles(re.Sub[0])
 	case syntax.OpPlus:
-		list, _ = needles(re.Sub[0])
+		lists, _ = needles(re.Sub[0])
 	case syntax.OpAlternate:
+		var either []string
 		exact = true
 		for _, sub := range re.Sub {
 			more, all := needles(sub)
 			if more == nil {
 				return nil, false
 			}
-			list, exact = append(list, more...), exact && all
+			either, exact = append(either, slices.MaxFunc(more, byShortest)...), exact && all
 		}
+		lists = [][]string{either}
 	case syntax.OpConcat:
 		for _, sub := range re.Sub {
-			if other, _ := needles(sub); shortest(other) > shortest(list) {
-				list = other
-			}
+			more, _ := needles(sub)
+			lists = append(lists, more...)
 		}
 	}
-	return list, exact
+	return lists, exact
 }
 
-func shortest(list []string) int {
-	if list == nil {
-		return 0
-	}
-	return len(slices.MinFunc(list, func(a, b string) int { return len(a) - len(b) }))
+// byShortest orders lists by their shortest string, which is the one that lets most lines through.
+func byShortest(a, b []string) int {
+	byLength := func(x, y string) int { return len(x) - len(y) }
+	return byLength(slices.MinFunc(a, byLength), slices.MinFunc(b, byLength))
 }

@@ -22,7 +22,7 @@ var srosGrammar = platform.Grammar{
 	Rivals:       []string{"pyexec", "repeat", "reverse-dns"},
 	SingleQuotes: true, Redirects: true,
 	Denied: []platform.Denial{
-		{Why: platform.Secret, Words: "sy[stem] se[curity] ... co[mmunities]|communit[y]|k[eychain]"},
+		{Why: platform.Secret, Words: "sy[stem] se[curity] ... co[mmunities]|community|k[eychain]"},
 		{Why: platform.Secret, Words: "l[og] sn[mp-trap-group]"},
 		{Why: platform.Oracle, Words: "l[og] l[og-id] ... m[essage] *"},
 		// In the MD-CLI these leave the show tree.
