@@ -19,6 +19,7 @@ type SecretSet struct {
 // looser ones. A pattern is made of:
 //
 //	a|b        one of these words; ":" also stands for "="
+//	*-password any word that ends so and that no other rule names
 //	[a|b+]     any number of these words; + takes the next word along
 //	* #        any word; a number
 //	^ $        the start and the end of a statement
@@ -59,13 +60,10 @@ const Ciphers = "des|des56|3des|3des168|aes|aes128|aes192|aes256|aes-128|aes-192
 const (
 	passwords = "password|passwd|secret|passphrase|pass-phrase"
 	// These are always followed by a secret or by a Plain word.
-	keywords = "encrypted-password|simple-password|plain-text-password-value|area-password|domain-password|" +
-		"lsp-password|hello-password|chap-password|pap-password|local-password|admin-password|login-password|" +
-		"enable-password|bind-password|authentication-password|privacy-password|auth-password|priv-password|" +
-		"user-password|challenge-password|md5-password|ascii-password|hashed-password|shared-secret|chap-secret|" +
-		"default-chap-secret|default-pap-password|client-secret|secret-key|shared-key|server-key|auth-key|" +
-		"authentication-key|hello-authentication-key|privacy-key|encryption-key|md5-key|key-string|key-octet-string|" +
-		"pre-shared-key|preshared-key|wpa-psk|api-key|access-token|auth-token|idtoken|cak"
+	keywords = "*-password|plain-text-password-value|default-chap-secret|shared-secret|chap-secret|client-secret|" +
+		"secret-key|shared-key|server-key|auth-key|authentication-key|hello-authentication-key|privacy-key|" +
+		"encryption-key|md5-key|key-string|key-octet-string|pre-shared-key|preshared-key|wpa-psk|api-key|" +
+		"access-token|auth-token|idtoken|cak|lsp-password|hello-password|md5-password"
 )
 
 // CommonSecrets holds on every platform.
@@ -81,6 +79,7 @@ var CommonSecrets = &SecretSet{
 			"pre-shared-key address|hostname",
 			"authentication-key # {",
 			"authentication-key # [type] " + Algorithms + " [value] <word>",
+			"authentication-key # value <word>",
 			"authentication-key # type|key",
 			"message-digest-key # " + Algorithms + " [key] <word>",
 			"pre-shared-key [local|remote] <word?>",
@@ -126,6 +125,7 @@ var IOSStyleSecrets = &SecretSet{
 			"community <bare> ro|rw|view|group",
 			"community <word>",
 			"host [vrf+|mng] * [vrf+|trap|traps|inform|informs] version 3 auth|priv|noauth *",
+			"host * vrf * $",
 			"host * use-vrf|filter-vrf|source-interface|use_vrf|filter_vrf",
 			"host [vrf+|mng] * [vrf+|trap|traps|inform|informs|version+] <word>",
 			"v3 auth|priv|noauth $",
@@ -186,7 +186,6 @@ var IOSStyleSecrets = &SecretSet{
 var SpacedSecrets = &SecretSet{
 	Rules: []SecretRule{
 		{In: "line", Patterns: []string{"^ password <rest>"}},
-		{In: "mgmtuser", Patterns: []string{"password|secret <word>"}},
 		{In: "username neighbor ppp ftp http l2tp", NotIn: "from for", Patterns: []string{"password|secret <rest>"}},
 		{In: "standby vrrp glbp", Patterns: []string{"key-string <word> timeout #"}},
 		{Patterns: []string{

@@ -227,8 +227,8 @@ func BenchmarkMask(b *testing.B) {
 	// Ten times the size, so that anything worse than linear would not finish.
 	for _, unit := range []string{
 		"key ", "password ", "user:", "command: ", `command "`, `"key `, "[", `{"secret":`, "<a>", "<a>\n", "://a:", "$9$", "%^%#a%^%#,",
-		"{\"a\":1}x\n", "{\"a\":1}", "?token=", "-----BEGIN PRIVATE KEY-----END ", "<a xmlns='\n", "[1,\n",
+		"{\"a\":1}x\n", "{\"a\":1}", "?token=", "-----BEGIN PRIVATE KEY-----END ", "<a xmlns='\n", "[1,\n", "<a></b>\n",
 	} {
-		run("hostile/"+strings.TrimSpace(unit), strings.Repeat(fill(unit), 10))
+		run("hostile/"+strings.TrimSpace(unit), strings.Repeat(fill(unit), 10)+"</a>")
 	}
 }

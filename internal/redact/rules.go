@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"sync"
@@ -96,7 +97,7 @@ func setsOf(p *platform.Platform) platform.Secrets {
 }
 
 func compile(sets platform.Secrets) *ruleset {
-	r := &ruleset{terms: map[string]*term{}}
+	r := &ruleset{terms: map[string]*term{anyPassword: {}}}
 	triggers := formatTriggers()
 	for _, set := range sets {
 		for _, rule := range set.Rules {
@@ -176,7 +177,7 @@ func (r *ruleset) addPattern(rule platform.SecretRule, source string) []string {
 		t := r.term(word)
 		t.patterns = append(t.patterns, p)
 		t.trails = t.trails || p.quotedBefore
-		if len(word) < 3 {
+		if first[i] = strings.TrimPrefix(word, "*"); len(word) < 3 {
 			first[i] = word + " "
 		}
 	}
@@ -224,6 +225,9 @@ func (r *ruleset) step(element string) step {
 
 var unknown = &term{}
 
+// anyPassword stands in a pattern for the many keywords such as area-password.
+const anyPassword = "*-password"
+
 // lookup ignores case, and the punctuation that diffs, logs and prose put around a word.
 func (r *ruleset) lookup(word string) *term {
 	var buf [40]byte
@@ -244,6 +248,9 @@ func (r *ruleset) lookup(word string) *term {
 	}
 	if t := r.terms[string(buf[from:to])]; t != nil {
 		return t
+	}
+	if name := buf[from:to]; bytes.HasSuffix(name, []byte(anyPassword[1:])) && !bytes.HasPrefix(name, []byte("no-")) {
+		return r.terms[anyPassword]
 	}
 	return unknown
 }

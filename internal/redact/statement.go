@@ -277,13 +277,13 @@ func (st *statement) mask(i int, rest bool, encoding string) int {
 		return w.end
 	}
 	end := skip(st.line, w.start, notSpace)
+	if after, ok := strings.CutPrefix(st.line[w.start:end], Mark); ok && strings.Trim(after, `;,.)]'"`) == "" {
+		return end
+	}
 	if inClear := encoding == "" || encoding == "clear"; inClear && (rest || st.line[w.start] == '"') && formatOf(st.line[w.start:end]) == "" {
 		end = w.start + len(strings.TrimRight(st.line[w.start:], " \t\r"))
 	}
 	value := st.line[w.start:end]
-	if strings.HasPrefix(value, Mark) && strings.Trim(value[len(Mark):], `;,.)]'"`) == "" {
-		return end
-	}
 	if len(value) > 1 && (value[len(value)-1] == ';' || st.bracketed && value[len(value)-1] == ']') {
 		value = value[:len(value)-1]
 	}

@@ -7,6 +7,7 @@ var eosSecrets = platform.Secrets{eosRules, platform.SpacedSecrets, platform.IOS
 var eosRules = &platform.SecretSet{
 	Rules: []platform.SecretRule{
 		{Patterns: []string{
+			"aboot password * <bare>",
 			"unsupported-transceiver * <bare>",
 			"ingestauth|cvauth : <bare>",
 			"shared-secret profile",

@@ -13,6 +13,7 @@ var nxosSecrets = platform.Secrets{nxosRules, platform.IOSStyleSecrets, platform
 var iosRules = &platform.SecretSet{
 	Rules: []platform.SecretRule{
 		{In: "session-key", Patterns: []string{"ah # <word>", "cipher|authenticator <word>"}},
+		{In: "mgmtuser", Patterns: []string{"password 8 <bare>", "secret <rest>"}},
 		{In: "isakmp ezvpn", Patterns: []string{"group * key <word>"}},
 		{Patterns: []string{
 			"set-key|wpa-psk ascii|hex <rest>",
@@ -20,6 +21,8 @@ var iosRules = &platform.SecretSet{
 			"static-wep-key encryption # ascii|hex <word>",
 			"sap pmk <word>",
 			"key-encrypt|message-auth-code-key <word>",
+			"shared-secondary-secret index # <word>",
+			"rf-switch snmp-community <word>",
 			"syscon address * <word>",
 			"gsm|cellular sim unlock|lock <word>",
 			"environment _email_password|_password|password|_pass <rest>",
