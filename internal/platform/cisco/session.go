@@ -1,11 +1,37 @@
 package cisco
 
-import "netx/internal/platform"
+import (
+	"regexp"
 
-var iosSession = platform.Session{}
+	"netx/internal/platform"
+)
 
-var xeSession = platform.Session{}
+var iosSession = platform.Session{
+	Prompt:    regexp.MustCompile(`^[^\s#>()\[\]<@:~$%]+(\((standby|boot|recovery-mode)\))?[>#]$`),
+	Pager:     platform.IOSPager,
+	Error:     platform.IOSError,
+	Setup:     []string{"terminal length 0", "terminal width 511"},
+	Enable:    "enable",
+	Enabled:   "#",
+	ClearLine: platform.CtrlU,
+}
 
-var xrSession = platform.Session{}
+var xeSession = iosSession
 
-var nxosSession = platform.Session{}
+var xrSession = platform.Session{
+	Prompt:    regexp.MustCompile(`^D?RP/\d+/[\w/]+:[^\s#>()]+#$`),
+	Pager:     platform.IOSPager,
+	Error:     platform.IOSError,
+	Setup:     []string{"terminal length 0", "terminal width 511"},
+	ClearLine: platform.CtrlU,
+}
+
+var nxosSession = platform.Session{
+	Prompt:    regexp.MustCompile(`^[^\s#>()\[\]<@:~$]+(\((standby|maint-mode)\))?[>#]$`),
+	Pager:     platform.IOSPager,
+	Error:     platform.IOSError,
+	Setup:     []string{"terminal length 0", "terminal width 511"},
+	Enable:    "enable",
+	Enabled:   "#",
+	ClearLine: platform.CtrlU,
+}

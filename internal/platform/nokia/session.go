@@ -1,5 +1,22 @@
 package nokia
 
-import "netx/internal/platform"
+import (
+	"regexp"
 
-var srosSession = platform.Session{}
+	"netx/internal/platform"
+)
+
+var srosSession = platform.Session{
+	Prompt:      regexp.MustCompile(`^\*?[A-D]:[^#>]+#$`),
+	Varying:     regexp.MustCompile(`^\*`),
+	Above:       regexp.MustCompile(`^[!*]*\[/?\]$`),
+	Configuring: regexp.MustCompile(`^[!*]*(\((ex|gl|pr|ro)[\w-]*\)\[.*\]|\[(ex|gl|pr|ro):.*\])$`),
+	Pager:       regexp.MustCompile(`^Press (any key to continue \(Q to quit\)|Q to quit, .* next page\.)$`),
+	Error:       regexp.MustCompile(`^(Error: |(MINOR|MAJOR|CRITICAL): (CLI|MGMT_CORE|MGMT_AGENT))`),
+	// The classic command line takes the first line, and MD-CLI the others.
+	Setup: []string{
+		"environment no more",
+		"environment more false", "environment console width 511", "environment command-completion space false",
+	},
+	ClearLine: platform.CtrlU,
+}
