@@ -44,3 +44,12 @@ var (
 		`type "|authorization|access denied|permission denied|this command is not authorized)|` +
 		`command authorization failed|syntax error while parsing|error: AAA authorization)`)
 )
+
+// LikeIOS is the session of a command line that differs from Cisco IOS's only in its prompt.
+func LikeIOS(prompt string) Session {
+	return Session{
+		Prompt: regexp.MustCompile(prompt), Pager: IOSPager, Error: IOSError,
+		Setup:  []string{"terminal length 0", "terminal width 511"},
+		Enable: "enable", Enabled: "#", ClearLine: CtrlU,
+	}
+}

@@ -60,9 +60,9 @@ func TestRealRouters(t *testing.T) {
 	})
 	t.Run("key login to an OpenSSH jump host", func(t *testing.T) {
 		jump := startJumpHost(t, lab.Devices)
-		for i, want := range []int{2, 2, 2} {
-			target := labTarget(lab.Devices[i])
-			if target.Jump = jump; neighbours(target) != want {
+		for _, device := range lab.Devices[:3] {
+			target := labTarget(device)
+			if target.Jump = jump; neighbours(target) != 2 {
 				t.Errorf("%s lacks neighbours", target.Name)
 			}
 		}

@@ -264,7 +264,7 @@ func TestJumpHost(t *testing.T) {
 	for i := range targets {
 		targets[i].Jump = &via.Login
 	}
-	distrust := fault.Denied("host_key_changed", "The call was cancelled.").Hint("Run the command again.")
+	distrust := &fault.Error{Code: "host_key_changed"}
 	pool := newPool(t, Options{CheckHostKey: func(_ context.Context, t Target, jump bool, _ HostKey) error {
 		if jump && t.Name == "wary" {
 			return distrust

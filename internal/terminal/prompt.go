@@ -54,6 +54,7 @@ type ending struct {
 	prompt      string
 	count       int
 	first       int  // the offset at which the run starts
+	last        int  // the offset of its last prompt
 	configuring bool // a line above a prompt shows configuration mode
 }
 
@@ -72,7 +73,7 @@ func (s *session) ending(from, limit int) ending {
 			break
 		}
 		if underPrompt = ok; ok {
-			e.prompt, e.first = prompt, at
+			e.prompt, e.first, e.last = prompt, at, max(e.last, at)
 			e.count++
 		}
 	}
@@ -90,16 +91,18 @@ func (s *session) lastPrompt(from int) int {
 }
 
 // afterEcho is the offset at which the output of a typed line starts, or -1 while its echo is unfinished.
-// Prompts and log lines may come first. An echo may be wrapped over lines, or scrolled and beyond recognition.
+// Whatever comes before the echo is not this line's output. An echo may be wrapped over lines or completed by the
+// router, and a long one may be scrolled beyond recognition.
 func (s *session) afterEcho(typed string) int {
 	want := squeeze(typed)
+	long := len(s.prompt)+len(typed) > 70
 	at, guess, tries, seen := 0, -1, 0, ""
 	for line := range bytes.Lines(s.screen.text[:s.screen.start]) {
 		at += len(line)
-		_, rest, _ := s.cutPrompt(brief(line))
+		_, rest, prompted := s.cutPrompt(brief(line))
 		part := squeeze(rest)
 		switch {
-		case part == want || seen+part == want:
+		case part == want || seen+part == want || guess < 0 && prompted && strings.HasPrefix(part, want):
 			return at
 		case part != "" && strings.HasPrefix(want, seen+part):
 			seen, guess = seen+part, at
@@ -107,7 +110,7 @@ func (s *session) afterEcho(typed string) int {
 			if tries++; tries > 8 {
 				return guess
 			}
-		case part != "" && !logLine.MatchString(rest) && !matches(s.rules.Above, rest):
+		case part != "" && (long || prompted && at == len(line)) && !logLine.MatchString(rest) && !matches(s.rules.Above, rest):
 			guess = at
 		}
 	}

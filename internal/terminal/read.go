@@ -98,7 +98,7 @@ func (w *promptWait) press() error {
 func (w *promptWait) look(silent int) (bool, error) {
 	s := w.s
 	if w.presses > 0 {
-		if w.ending = s.ending(w.from, w.presses+1); w.ending.count > 1 {
+		if w.ending = s.ending(w.from, w.presses+1); w.ending.count > 1 && w.ending.last >= w.next {
 			return true, nil
 		}
 	}
@@ -164,6 +164,16 @@ func (s *session) learnPrompt(ctx context.Context, from int, expected *regexp.Re
 	return err
 }
 
+// echoed reports whether the echo of a typed line is over, and sets *from, which starts as -1, to where it ends.
+func (s *session) echoed(typed string, from *int) bool {
+	if *from < 0 {
+		if *from = s.afterEcho(typed); *from < 0 && s.screen.start > 16*longLine {
+			s.screen.forget() // or each arrival would search it all again
+		}
+	}
+	return *from >= 0
+}
+
 // exchange types a line and returns what the router prints for it, which is partial if there is an error.
 func (s *session) exchange(ctx context.Context, line string) (raw []byte, sent bool, err error) {
 	s.screen.forget()
@@ -172,10 +182,8 @@ func (s *session) exchange(ctx context.Context, line string) (raw []byte, sent b
 	}
 	w := promptWait{s: s, from: -1}
 	err = s.watch(ctx, func(silent int) (bool, error) {
-		if w.from < 0 {
-			if w.from = s.afterEcho(line); w.from < 0 {
-				return false, nil
-			}
+		if !s.echoed(line, &w.from) {
+			return false, nil
 		}
 		return w.look(silent)
 	})
@@ -194,10 +202,8 @@ func (s *session) help(ctx context.Context, line string) (raw []byte, sent bool,
 	}
 	from, end := -1, -1
 	err = s.watch(ctx, func(silent int) (bool, error) {
-		if from < 0 {
-			if from = s.afterEcho(line); from < 0 {
-				return false, nil
-			}
+		if !s.echoed(line, &from) {
+			return false, nil
 		}
 		_, rest, ok := s.cutPrompt(s.screen.tail())
 		if silent > 0 || ok && rest == strings.TrimSuffix(line, " ?") {

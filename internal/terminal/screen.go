@@ -3,6 +3,7 @@ package terminal
 import (
 	"bytes"
 	"iter"
+	"slices"
 )
 
 // A screen turns what a router sends into the lines that a terminal of endless width and height would show. Obeying
@@ -35,6 +36,9 @@ const (
 )
 
 func (s *screen) write(p []byte) {
+	if cap(s.text)-len(s.text) < len(p) { // doubling copies a large output far less than append's own growth
+		s.text = slices.Grow(s.text, max(len(p), len(s.text)))
+	}
 	for len(p) > 0 {
 		if s.escape != plain {
 			s.escaped(p[0])

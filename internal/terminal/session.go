@@ -113,10 +113,7 @@ func (s *session) enable(ctx context.Context) error {
 	}
 	// Until the echo, a prompt may be an old one, and an Enter for it would be taken as the password.
 	from := -1
-	err := s.watch(ctx, func(int) (bool, error) {
-		from = s.afterEcho(s.rules.Enable)
-		return from >= 0, nil
-	})
+	err := s.watch(ctx, func(int) (bool, error) { return s.echoed(s.rules.Enable, &from), nil })
 	if err == nil {
 		err = s.learnPrompt(ctx, from, askPassword)
 	}

@@ -1,17 +1,5 @@
 package arista
 
-import (
-	"regexp"
+import "netx/internal/platform"
 
-	"netx/internal/platform"
-)
-
-var eosSession = platform.Session{
-	Prompt:    regexp.MustCompile(`^[^\s#>()\[\]<@:~$%]+(\((s\d|standby|vrf:[^\s()]+)\))*[>#]$`),
-	Pager:     platform.IOSPager,
-	Error:     platform.IOSError,
-	Setup:     []string{"terminal length 0", "terminal width 511"},
-	Enable:    "enable",
-	Enabled:   "#",
-	ClearLine: platform.CtrlU,
-}
+var eosSession = platform.LikeIOS(`^[^\s#>()\[\]<@:~$%]+(\((s\d|standby|vrf:[^\s()]+)\))*[>#]$`)

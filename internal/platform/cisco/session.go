@@ -6,15 +6,7 @@ import (
 	"netx/internal/platform"
 )
 
-var iosSession = platform.Session{
-	Prompt:    regexp.MustCompile(`^[^\s#>()\[\]<@:~$%]+(\((standby|boot|recovery-mode)\))?[>#]$`),
-	Pager:     platform.IOSPager,
-	Error:     platform.IOSError,
-	Setup:     []string{"terminal length 0", "terminal width 511"},
-	Enable:    "enable",
-	Enabled:   "#",
-	ClearLine: platform.CtrlU,
-}
+var iosSession = platform.LikeIOS(`^[^\s#>()\[\]<@:~$%]+(\((standby|boot|recovery-mode)\))?[>#]$`)
 
 var xeSession = iosSession
 
@@ -26,12 +18,4 @@ var xrSession = platform.Session{
 	ClearLine: platform.CtrlU,
 }
 
-var nxosSession = platform.Session{
-	Prompt:    regexp.MustCompile(`^[^\s#>()\[\]<@:~$]+(\((standby|maint-mode)\))?[>#]$`),
-	Pager:     platform.IOSPager,
-	Error:     platform.IOSError,
-	Setup:     []string{"terminal length 0", "terminal width 511"},
-	Enable:    "enable",
-	Enabled:   "#",
-	ClearLine: platform.CtrlU,
-}
+var nxosSession = platform.LikeIOS(`^[^\s#>()\[\]<@:~$]+(\((standby|maint-mode)\))?[>#]$`)

@@ -13,10 +13,10 @@ var srosSession = platform.Session{
 	Configuring: regexp.MustCompile(`^[!*]*(\((ex|gl|pr|ro)[\w-]*\)\[.*\]|\[(ex|gl|pr|ro):.*\])$`),
 	Pager:       regexp.MustCompile(`^Press (any key to continue \(Q to quit\)|Q to quit, .* next page\.)$`),
 	Error:       regexp.MustCompile(`^(Error: |(MINOR|MAJOR|CRITICAL): (CLI|MGMT_CORE|MGMT_AGENT))`),
-	// The classic command line takes the first line, and MD-CLI the others.
+	// The classic command line takes the last line, and MD-CLI the others.
 	Setup: []string{
-		"environment no more",
 		"environment more false", "environment console width 511", "environment command-completion space false",
+		"environment no more",
 	},
 	ClearLine: platform.CtrlU,
 }
