@@ -29,7 +29,7 @@ const (
 	maxFolders = 512
 )
 
-//go:embed all:*
+//go:embed all:*/*
 var builtIn embed.FS
 
 // Problem is something wrong with a skill.

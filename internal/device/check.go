@@ -6,6 +6,7 @@ import (
 
 	"netx/internal/db"
 	"netx/internal/fault"
+	"netx/internal/identity"
 	"netx/internal/inventory"
 	"netx/internal/terminal"
 )
@@ -19,8 +20,12 @@ type Check struct {
 }
 
 // Test logs in afresh to the devices that a selector chooses, runs nothing, and records who was reached.
-func (s *Service) Test(ctx context.Context, selectorText string) ([]Check, error) {
-	devices, err := s.inventory.Search(ctx, inventory.Query{Selector: selectorText})
+func (s *Service) Test(ctx context.Context, caller identity.Caller, selectorText string) ([]Check, error) {
+	fleet, err := s.inventory.Fleet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	devices, err := fleet.Within(caller.ExecLimit).Select(selectorText)
 	if err != nil {
 		return nil, err
 	}

@@ -19,8 +19,8 @@ const (
 	KindBatch  = "exec_batch"
 )
 
-// Run is a plan under way. Its caller must see Wait return everything, or else call Keep.
-type Run struct {
+// run is a plan under way.
+type run struct {
 	service *Service
 	plan    *Plan
 	started time.Time
@@ -28,19 +28,32 @@ type Run struct {
 	cancel  context.CancelCauseFunc
 
 	results chan Result // has room for all, and is closed after the last
-	taken   []Result    // by Wait
+	taken   []Result    // by wait
 }
 
-func (s *Service) newRun(plan *Plan) *Run {
-	r := &Run{service: s, plan: plan, started: time.Now(), results: make(chan Result, plan.Size())}
+func (s *Service) newRun(plan *Plan) *run {
+	r := &run{service: s, plan: plan, started: time.Now(), results: make(chan Result, plan.Size())}
 	r.ctx, r.cancel = context.WithCancelCause(s.life)
 	return r
 }
 
-// Start begins a run.
-func (s *Service) Start(ctx context.Context, plan *Plan) (*Run, error) {
+// Run runs a plan. It returns every result, in the request's order, if they come within patience and
+// fits accepts them. Otherwise the run becomes a job, which it returns as it stands when patience ends.
+func (s *Service) Run(ctx context.Context, plan *Plan, p Patience, fits func([]Result) bool) ([]Result, *Job, error) {
 	r := s.newRun(plan)
-	return r, r.start(ctx)
+	if err := r.start(ctx); err != nil {
+		return nil, nil, err
+	}
+	until, finished := r.wait(ctx, p)
+	if finished && fits(r.taken) {
+		return r.taken, nil, nil
+	}
+	id, err := r.keep(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	job, err := s.Job(ctx, plan.request.Caller, id, time.Until(until))
+	return nil, job, err
 }
 
 // StartJob begins a run as a job, and returns the job's id.
@@ -59,7 +72,7 @@ func (s *Service) StartJob(ctx context.Context, plan *Plan) (string, error) {
 	return job.ID, nil
 }
 
-func (r *Run) start(ctx context.Context) error {
+func (r *run) start(ctx context.Context) error {
 	s := r.service
 	if err := s.enter(); err != nil {
 		r.cancel(err)
@@ -117,45 +130,42 @@ func (s *Service) recordContacts(contacts []inventory.Contact) {
 	}
 }
 
-// Patience is how long Wait holds on.
+// Patience is how long Run holds on.
 type Patience struct {
 	Total     time.Duration
 	Straggler time.Duration // after the first router has answered; zero for no such limit
 	Bytes     int           // of output, past which it belongs in a job
 }
 
-// Wait returns every result, in the request's order, or nil if patience runs out first.
-func (r *Run) Wait(ctx context.Context, p Patience) ([]Result, error) {
-	total := time.After(p.Total)
-	var straggler <-chan time.Time
+// wait takes results until all are in, patience ends, or they are too large to hold.
+// It returns the time at which patience ends.
+func (r *run) wait(ctx context.Context, p Patience) (until time.Time, finished bool) {
+	until = r.started.Add(p.Total)
 	for size := 0; size <= p.Bytes; {
 		select {
 		case result, ok := <-r.results:
 			if !ok {
 				r.cancel(errFinished)
 				slices.SortFunc(r.taken, func(a, b Result) int { return a.Index - b.Index })
-				return r.taken, nil
+				return until, true
 			}
 			r.taken, size = append(r.taken, result), size+result.Size
-			if straggler == nil && p.Straggler > 0 && result.Size > 0 {
-				straggler = time.After(p.Straggler)
+			if soon := time.Now().Add(p.Straggler); p.Straggler > 0 && result.Size > 0 && soon.Before(until) {
+				until = soon
 			}
-		case <-total:
-			return nil, nil
-		case <-straggler:
-			return nil, nil
-		case <-ctx.Done():
-			r.cancel(context.Canceled)
-			return nil, ctx.Err()
+		case <-time.After(time.Until(until)):
+			return until, false
+		case <-ctx.Done(): // keep then fails, and stops the run
+			return until, false
 		}
 	}
-	return nil, nil
+	return until, false
 }
 
 var errFinished = errors.New("the run is over")
 
-// Keep makes the run a job, whether or not it has finished, and returns the job's id.
-func (r *Run) Keep(ctx context.Context) (string, error) {
+// keep makes the run a job, whether or not it has finished, and returns the job's id.
+func (r *run) keep(ctx context.Context) (string, error) {
 	job, err := r.beginJob(ctx, 0) // its commands are sent already, so no limit refuses it
 	if err != nil {
 		return "", err
@@ -172,7 +182,7 @@ func (r *Run) Keep(ctx context.Context) (string, error) {
 }
 
 // beginJob records the job. Unless it fails, the service counts it as running until feed ends.
-func (r *Run) beginJob(ctx context.Context, limit int) (*jobs.Handle, error) {
+func (r *run) beginJob(ctx context.Context, limit int) (*jobs.Handle, error) {
 	s := r.service
 	if err := s.enter(); err != nil {
 		r.cancel(err)
@@ -196,7 +206,7 @@ func (r *Run) beginJob(ctx context.Context, limit int) (*jobs.Handle, error) {
 }
 
 // feed stores results as they come, and ends the job after the last.
-func (r *Run) feed(job *jobs.Handle) {
+func (r *run) feed(job *jobs.Handle) {
 	defer r.service.running.Done()
 	var failure *fault.Error
 	for result := range r.results {
@@ -223,7 +233,7 @@ func (r *Run) feed(job *jobs.Handle) {
 	}
 }
 
-func (r *Run) store(job *jobs.Handle, results []Result) error {
+func (r *run) store(job *jobs.Handle, results []Result) error {
 	parts := make([]jobs.Part, len(results))
 	for i, result := range results {
 		head, err := json.Marshal(result)

@@ -47,7 +47,7 @@ type NewKey struct {
 	Name      string
 	User      string // empty for the first admin
 	Scopes    rbac.Scopes
-	Selector  string  // limits ne:exec; empty for every device
+	Selector  *string // limits ne:exec; nil for every device
 	ExpiresAt db.Time // zero for never
 }
 
@@ -60,8 +60,10 @@ func (s *Service) CreateKey(ctx context.Context, k NewKey) (string, error) {
 	if k.Scopes == 0 {
 		return "", fault.Invalid("invalid_argument", "A key needs at least one scope.").Hint("Choose from: %s.", rbac.All)
 	}
-	if k.Selector != "" {
-		if _, err := selector.Parse(k.Selector); err != nil {
+	var limit selector.Selector
+	if k.Selector != nil { // an empty one, as from an unset shell variable, is an error
+		var err error
+		if limit, err = selector.Parse(*k.Selector); err != nil {
 			return "", err
 		}
 	}
@@ -77,7 +79,7 @@ func (s *Service) CreateKey(ctx context.Context, k NewKey) (string, error) {
 	return secret, s.db.Change(ctx, topic, func(tx *db.Tx) error {
 		added, err := tx.Exec(ctx, `INSERT INTO api_keys (name, user_id, hash, scopes, selector, created_at, expires_at, last_used_at, revoked_at)
 			VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0) ON CONFLICT DO NOTHING`,
-			k.Name, owner.UserID, hashToken(secret), k.Scopes.String(), k.Selector, db.Now(), k.ExpiresAt)
+			k.Name, owner.UserID, hashToken(secret), k.Scopes.String(), limit.String(), db.Now(), k.ExpiresAt)
 		if err == nil && added == 0 {
 			return fault.Conflict("key_exists", "There is already a key named %q.", k.Name).
 				Hint("Choose another name, or revoke that key first.")

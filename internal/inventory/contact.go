@@ -37,8 +37,11 @@ func (c Contact) Status() Status {
 
 // Contacts returns the last contact of each of these devices that has had one, by id.
 func (s *Store) Contacts(ctx context.Context, devices []*Device) (map[string]Contact, error) {
+	if len(devices) == 0 {
+		return map[string]Contact{}, nil
+	}
 	var w db.Where
-	if n := len(devices); n > 0 && n <= 100 { // for more, one scan is quicker
+	if n := len(devices); n <= 100 { // for more, one scan is quicker
 		ids := make([]any, n)
 		for i, d := range devices {
 			ids[i] = d.ID
@@ -70,4 +73,18 @@ func (s *Store) RecordContacts(ctx context.Context, contacts []Contact) error {
 		}
 		return nil
 	})
+}
+
+// Get returns the device with this id, name or address, and its last contact.
+func (s *Store) Get(ctx context.Context, ref string) (*Device, Contact, error) {
+	fleet, err := s.Fleet(ctx)
+	if err != nil {
+		return nil, Contact{}, err
+	}
+	d, err := fleet.Find(ref)
+	if err != nil {
+		return nil, Contact{}, err
+	}
+	contacts, err := s.Contacts(ctx, []*Device{d})
+	return d, contacts[d.ID], err
 }

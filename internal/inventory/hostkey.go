@@ -63,7 +63,11 @@ func (s *Store) CheckHostKey(ctx context.Context, t terminal.Target, jump bool, 
 }
 
 // Trust accepts the changed key that a device, or its jump host, last offered.
-func (s *Store) Trust(ctx context.Context, d *Device, fingerprint string) error {
+func (s *Store) Trust(ctx context.Context, ref, fingerprint string) error {
+	d, _, err := s.Get(ctx, ref)
+	if err != nil {
+		return err
+	}
 	t, err := s.Target(d)
 	if err != nil {
 		return err

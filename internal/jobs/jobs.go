@@ -47,6 +47,9 @@ type Job struct {
 	LeaseUntil db.Time               `db:"lease_until"`
 }
 
+// Running reports whether the job has yet to end.
+func (j Job) Running() bool { return j.Status == Running }
+
 // Store holds the jobs.
 type Store struct {
 	db    *db.DB

@@ -1,0 +1,69 @@
+package admin
+
+import (
+	"context"
+
+	"netx/internal/identity"
+	"netx/rbac"
+	"netx/tools"
+)
+
+// AddUser is the arguments of addUser.
+type AddUser struct {
+	Name     string    `json:"name" required:"true"`
+	Role     rbac.Role `json:"role" required:"true" enum:"admin,user"`
+	Scopes   []string  `json:"scopes,omitempty"`
+	Password string    `json:"password,omitempty" secret:"true"`
+}
+
+// UserScopes is the arguments of grantScopes and revokeScopes.
+type UserScopes struct {
+	Name   string   `json:"name" required:"true"`
+	Scopes []string `json:"scopes" required:"true"`
+}
+
+// DisableUser is the arguments of disableUser.
+type DisableUser struct {
+	Name     string `json:"name" required:"true"`
+	Disabled bool   `json:"disabled" default:"true"`
+}
+
+// SetPassword is the arguments of setPassword.
+type SetPassword struct {
+	Name     string `json:"name" required:"true"`
+	Password string `json:"password" required:"true" secret:"true"`
+}
+
+func usersSpec(name string) tools.Spec { return tools.Spec{Name: name, Scope: rbac.UsersAdmin} }
+
+func (g Group) userTools() []*tools.Tool {
+	changeScopes := func(name string, change func(context.Context, string, rbac.Scopes) (identity.User, error)) *tools.Tool {
+		return tools.Define(usersSpec(name), func(ctx context.Context, _ *tools.Call, in UserScopes) (identity.User, error) {
+			scopes, err := rbac.Parse(in.Scopes...)
+			if err != nil {
+				return identity.User{}, err
+			}
+			return change(ctx, in.Name, scopes)
+		})
+	}
+	return []*tools.Tool{
+		tools.Define(usersSpec("listUsers"), func(ctx context.Context, _ *tools.Call, _ none) (List[identity.User], error) {
+			return list(g.Identity.Users(ctx))
+		}),
+		tools.Define(usersSpec("addUser"), func(ctx context.Context, _ *tools.Call, in AddUser) (identity.User, error) {
+			scopes, err := rbac.Parse(in.Scopes...)
+			if err != nil {
+				return identity.User{}, err
+			}
+			return g.Identity.AddUser(ctx, in.Name, in.Role, scopes, in.Password)
+		}),
+		changeScopes("grantScopes", g.Identity.Grant),
+		changeScopes("revokeScopes", g.Identity.Revoke),
+		tools.Define(usersSpec("disableUser"), func(ctx context.Context, _ *tools.Call, in DisableUser) (identity.User, error) {
+			return g.Identity.SetDisabled(ctx, in.Name, in.Disabled)
+		}),
+		tools.Define(usersSpec("setPassword"), func(ctx context.Context, _ *tools.Call, in SetPassword) (identity.User, error) {
+			return g.Identity.SetPassword(ctx, in.Name, in.Password)
+		}),
+	}
+}

@@ -1,0 +1,158 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/tidwall/gjson"
+
+	"netx/internal/audit"
+	"netx/internal/fault"
+	"netx/internal/redact"
+)
+
+// deadline ends a remote call before its client, most of which wait a minute, gives up.
+const deadline = 55 * time.Second
+
+// Codes of the pipeline's own refusals that a door treats apart.
+const (
+	UnknownTool       = "unknown_tool"
+	insufficientScope = "insufficient_scope"
+)
+
+// Pipeline is the one way to run a tool, whichever door the call came through.
+type Pipeline struct {
+	Catalog *Catalog
+	Audit   *audit.Log
+	Log     *slog.Logger
+}
+
+// Result is a tool's answer.
+type Result struct {
+	Text    string       // for the wire
+	Value   any          // what the handler returned, for a door that shows it in its own way
+	Failure *fault.Error // nil if the answer is not an error
+}
+
+// Run authorises, validates, runs, bounds, localises and audits a call. It always gives an answer.
+func (p *Pipeline) Run(ctx context.Context, call *Call, name string, arguments []byte) Result {
+	start := time.Now()
+	tool := p.Catalog.byName[name]
+	if tool != nil && tool.Group == 0 && !call.Local {
+		tool = nil
+	}
+	args, err := parseArguments(arguments)
+	if refusal := p.authorise(call, tool, name); refusal != nil {
+		err = refusal
+	}
+	var result Result
+	if err == nil {
+		result, err = execute(ctx, call, tool, args)
+	}
+	if err != nil {
+		result = refuse(call, err)
+		if result.Failure.Code == fault.Internal {
+			p.Log.Error("a tool failed", "tool", name, "error", err)
+		}
+	}
+	entry := audit.Entry{Actor: call.Actor(), Action: "tools/call", Tool: name, Arguments: audited(call, tool, args), Outcome: audit.OK}
+	if result.Failure != nil {
+		entry.Outcome = result.Failure.Code
+	}
+	p.Audit.Record(entry, start)
+	return result
+}
+
+func parseArguments(text []byte) (gjson.Result, error) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return gjson.Parse("{}"), nil
+	}
+	if json.Valid(text) { // which also bounds nesting
+		if args := gjson.ParseBytes(text); args.IsObject() {
+			return args, nil
+		} else if args.Type == gjson.Null {
+			return gjson.Parse("{}"), nil
+		}
+	}
+	return gjson.Result{}, fault.Invalid("invalid_argument", "The arguments are not a JSON object.").Hint(`Give them like {"name": "value"}.`)
+}
+
+func (p *Pipeline) authorise(call *Call, tool *Tool, name string) error {
+	if tool == nil {
+		unknown := fault.NotFound(UnknownTool, "There is no tool %q.", brief(name))
+		for _, t := range p.Catalog.View(call).Tools() {
+			if levenshtein.ComputeDistance(strings.ToLower(t.Name), strings.ToLower(brief(name))) <= 3 {
+				return unknown.Hint("Did you mean %s?", t.Name)
+			}
+		}
+		return unknown.Hint("tools/list, or `netx call` with no arguments, lists the tools.")
+	}
+	if lacking := tool.Scope &^ call.Caller.Scopes; lacking != 0 {
+		return fault.Denied(insufficientScope, "Access denied: %s needs the scope %s.", tool.Name, lacking).
+			Hint("Both the token and its user must hold it. An admin can run `netx user grant` or `netx token create`.").With(missing{lacking.String()})
+	}
+	if tool.Group&AllGroups != 0 && tool.Group&call.Groups == 0 {
+		return fault.Denied("group_not_selected", "%s is in the group %s, which this connection's ?groups= leaves out. The token's scopes allow it.", tool.Name, tool.Group).
+			Hint("Connect with ?groups=%s.", call.Groups|tool.Group)
+	}
+	return nil
+}
+
+type missing struct{ scope string }
+
+func execute(ctx context.Context, call *Call, tool *Tool, args gjson.Result) (result Result, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	if !call.Local {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, deadline)
+		defer cancel()
+	}
+	out, err := tool.run(ctx, call, args)
+	if err != nil {
+		if ctx.Err() != nil && fault.From(err).Code == fault.Internal { // drivers word this in their own ways
+			err = ctx.Err()
+		}
+		return Result{}, err
+	}
+	if text, ok := out.(Text); ok {
+		return Result{Text: string(text), Value: out}, nil
+	}
+	reply, ok := out.(Reply)
+	if !ok {
+		reply = Reply{Data: out}
+	}
+	text, err := reply.Encode(call.Lang)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(text) > maxResult && !call.Local {
+		return Result{}, fault.Invalid("result_too_large", "The answer would be over %d MB.", maxResult>>20).Hint("Ask for less at once, or try again.")
+	}
+	if tool.Group != 0 { // an operation may hand out a new key
+		text = redact.JSON(text, call.Token)
+	}
+	return Result{string(text), reply.Data, reply.Failure}, nil
+}
+
+func refuse(call *Call, err error) Result {
+	failure := fault.From(err)
+	if m, ok := failure.Extra.(missing); ok { // clients look for this at the start of plain text
+		return Result{Text: failure.Code + ":" + m.scope + "\n" + call.T(failure.Cause) + " " + call.T(failure.Next), Failure: failure}
+	}
+	text, err := Reply{Failure: failure}.Encode(call.Lang)
+	if err != nil {
+		return refuse(call, err)
+	}
+	return Result{Text: string(redact.JSON(text, call.Token)), Failure: failure}
+}
