@@ -7,11 +7,13 @@ package db
 import (
 	"context"
 	"database/sql"
+	sqldriver "database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strings"
 	"sync"
@@ -28,6 +30,9 @@ import (
 	"netx/internal/fault"
 )
 
+// File is the name of SQLite's file in the data directory.
+const File = "netx.db"
+
 // ErrNoRows is what Get returns when nothing matches.
 var ErrNoRows = sql.ErrNoRows
 
@@ -42,6 +47,7 @@ type DB struct {
 	// SQLite takes one writer at a time, so writers queue for one connection and readers never wait.
 	read, write *sqlx.DB
 	postgres    bool
+	path        string // of SQLite's file
 
 	prepared      sync.Map // query → *sqlx.Stmt; pgx keeps its own
 	preparedCount atomic.Int32
@@ -53,13 +59,20 @@ const maxPrepared = 256
 
 // Open opens PostgreSQL at databaseURL or, if that is empty, SQLite in dataDir, and migrates it.
 func Open(ctx context.Context, dataDir, databaseURL string) (*DB, error) {
-	if databaseURL != "" {
-		return openPostgres(ctx, databaseURL)
-	}
-	return openSQLite(ctx, dataDir)
+	return OpenAt(ctx, dataDir, databaseURL, Format())
 }
 
-func openPostgres(ctx context.Context, databaseURL string) (*DB, error) {
+// OpenAt is Open, but migrates no further than format, so that data of that format can be loaded.
+func OpenAt(ctx context.Context, dataDir, databaseURL string, format int64) (*DB, error) {
+	if databaseURL != "" {
+		d, err := openPostgres(ctx, databaseURL, format)
+		return d, Explain(err)
+	}
+	d, err := openSQLite(ctx, dataDir, format)
+	return d, Explain(err)
+}
+
+func openPostgres(ctx context.Context, databaseURL string, format int64) (*DB, error) {
 	config, err := pgx.ParseConfig(databaseURL)
 	if err != nil { // its text can quote the password
 		return nil, fault.Invalid("database_url_invalid", "NETX_DATABASE_URL is not a PostgreSQL URL.").
@@ -69,16 +82,16 @@ func openPostgres(ctx context.Context, databaseURL string) (*DB, error) {
 		config.ConnectTimeout = 10 * time.Second
 	}
 	pool := sqlx.NewDb(stdlib.OpenDB(*config), "pgx")
-	limit(pool, 16)
+	limit(pool, 24)
 	d := &DB{read: pool, write: pool, postgres: true}
-	if err := d.migrate(ctx); err != nil {
+	if err := d.migrate(ctx, format); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening PostgreSQL: %w", err), d.Close())
 	}
 	return d, nil
 }
 
-func openSQLite(ctx context.Context, dataDir string) (*DB, error) {
-	path, err := filepath.Abs(filepath.Join(dataDir, "netx.db"))
+func openSQLite(ctx context.Context, dataDir string, format int64) (*DB, error) {
+	path, err := filepath.Abs(filepath.Join(dataDir, File))
 	if err != nil {
 		return nil, err
 	}
@@ -110,14 +123,14 @@ func openSQLite(ctx context.Context, dataDir string) (*DB, error) {
 		limit(x, conns)
 		return x, nil
 	}
-	d := &DB{}
+	d := &DB{path: path}
 	if d.write, err = open(1, "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "journal_size_limit(67108864)"); err != nil {
 		return nil, err
 	}
 	if d.read, err = open(max(4, runtime.GOMAXPROCS(0)), "query_only(on)"); err != nil {
 		return nil, err
 	}
-	if err := d.migrate(ctx); err != nil {
+	if err := d.migrate(ctx, format); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), d.Close())
 	}
 	return d, nil
@@ -129,23 +142,29 @@ func limit(pool *sqlx.DB, conns int) {
 	pool.SetConnMaxIdleTime(time.Minute)
 }
 
+// Postgres reports whether the engine is PostgreSQL, which several replicas may share.
+func (d *DB) Postgres() bool { return d.postgres }
+
+// Pool is the connection pool for writes, for a library that brings its own SQL.
+func (d *DB) Pool() *sql.DB { return d.write.DB }
+
 // Close closes the database.
 func (d *DB) Close() error { return errors.Join(d.read.Close(), d.write.Close()) }
 
 // Get scans one row into dest, a struct with db tags or a single value.
 func (d *DB) Get(ctx context.Context, dest any, query string, args ...any) error {
 	if stmt := d.statement(ctx, query); stmt != nil {
-		return stmt.GetContext(ctx, dest, mend(args)...)
+		return Explain(stmt.GetContext(ctx, dest, mend(args)...))
 	}
-	return d.read.GetContext(ctx, dest, d.read.Rebind(query), mend(args)...)
+	return Explain(d.read.GetContext(ctx, dest, d.read.Rebind(query), mend(args)...))
 }
 
 // Select scans every row into dest, a pointer to a slice.
 func (d *DB) Select(ctx context.Context, dest any, query string, args ...any) error {
 	if stmt := d.statement(ctx, query); stmt != nil {
-		return stmt.SelectContext(ctx, dest, mend(args)...)
+		return Explain(stmt.SelectContext(ctx, dest, mend(args)...))
 	}
-	return d.read.SelectContext(ctx, dest, d.read.Rebind(query), mend(args)...)
+	return Explain(d.read.SelectContext(ctx, dest, d.read.Rebind(query), mend(args)...))
 }
 
 // statement returns the cached form of a query, or nil if it is to be run unprepared.
@@ -175,7 +194,7 @@ func (d *DB) Exec(ctx context.Context, query string, args ...any) (int64, error)
 
 func affected(result sql.Result, err error) (int64, error) {
 	if err != nil {
-		return 0, err
+		return 0, Explain(err)
 	}
 	return result.RowsAffected()
 }
@@ -183,7 +202,13 @@ func affected(result sql.Result, err error) (int64, error) {
 // mend replaces NUL and invalid UTF-8 in text arguments, which PostgreSQL refuses and SQLite keeps.
 func mend(args []any) []any {
 	for i, a := range args {
-		if s, ok := a.(string); ok && (strings.IndexByte(s, 0) >= 0 || !utf8.ValidString(s)) {
+		s, ok := a.(string)
+		if _, converts := a.(sqldriver.Valuer); !ok && !converts {
+			if v := reflect.ValueOf(a); v.Kind() == reflect.String {
+				s, ok = v.String(), true
+			}
+		}
+		if ok && (strings.IndexByte(s, 0) >= 0 || !utf8.ValidString(s)) {
 			args[i] = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
 		}
 	}

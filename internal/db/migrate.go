@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"embed"
 	"io/fs"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/pressly/goose/v3"
@@ -23,9 +25,44 @@ var (
 		" BYTES", " BYTEA", " TEXT", ` TEXT COLLATE "C"`, " WITHOUT ROWID", "")
 )
 
-func (d *DB) migrate(ctx context.Context) error {
+// migrations maps each format to the file that leads to it.
+func migrations() map[int64]string {
+	files := map[int64]string{}
+	names, _ := fs.Glob(migrationFiles, "migrations/*.sql") // the pattern is sound
+	for _, name := range names {
+		version, err := goose.NumericComponent(name)
+		if err != nil {
+			panic(err)
+		}
+		files[version] = name
+	}
+	return files
+}
+
+// Format is the newest database format that this netx knows.
+func Format() int64 { return slices.Max(slices.Collect(maps.Keys(migrations()))) }
+
+// CheckFormat refuses data of a format that this netx doesn't know.
+func CheckFormat(format int64) error {
+	if format > Format() {
+		return fault.Conflict("database_too_new", "The database has format %d, and this netx knows formats up to %d.", format, Format()).
+			Hint("Run the newer netx that wrote it.")
+	}
+	return nil
+}
+
+// migrate brings the database up to a format, and writes nothing to one that is newer than this netx.
+func (d *DB) migrate(ctx context.Context, format int64) error {
+	known := migrations()
+	var applied []int64
+	// A new database has no such table; any other failure recurs below.
+	if d.read.SelectContext(ctx, &applied, `SELECT version_id FROM goose_db_version WHERE version_id > 0 ORDER BY 1 DESC`) == nil && len(applied) > 0 {
+		if err := CheckFormat(applied[0]); err != nil || len(applied) == len(known) {
+			return err
+		}
+	}
 	dialect, types := goose.DialectSQLite3, sqliteTypes
-	var options []goose.ProviderOption
+	options := []goose.ProviderOption{goose.WithAllowOutofOrder(true)}
 	if d.postgres {
 		locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
 		if err != nil {
@@ -33,15 +70,7 @@ func (d *DB) migrate(ctx context.Context) error {
 		}
 		dialect, types, options = goose.DialectPostgres, postgresTypes, append(options, goose.WithSessionLocker(locker))
 	}
-	names, err := fs.Glob(migrationFiles, "migrations/*.sql")
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		version, err := goose.NumericComponent(name)
-		if err != nil {
-			return err
-		}
+	for version, name := range known {
 		up := func(ctx context.Context, tx *sql.Tx) error {
 			text, err := migrationFiles.ReadFile(name)
 			if err == nil {
@@ -55,13 +84,6 @@ func (d *DB) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err = provider.Up(ctx); err != nil {
-		return err
-	}
-	current, known, err := provider.GetVersions(ctx)
-	if err == nil && current > known {
-		return fault.Conflict("database_too_new", "The database has format %d, and this netx knows formats up to %d.", current, known).
-			Hint("Run the newer netx that wrote it.")
-	}
+	_, err = provider.UpTo(ctx, format)
 	return err
 }

@@ -19,7 +19,7 @@ type Tx struct {
 func (d *DB) Tx(ctx context.Context, fn func(*Tx) error) error {
 	begun, err := d.write.BeginTxx(ctx, nil)
 	if err != nil {
-		return err
+		return Explain(err)
 	}
 	defer func() { _ = begun.Rollback() }() // nothing is left to undo after a commit
 	tx := &Tx{tx: begun}
@@ -32,23 +32,23 @@ func (d *DB) Tx(ctx context.Context, fn func(*Tx) error) error {
 	if tx.bumped {
 		defer d.bumps.Add(1)
 	}
-	return begun.Commit()
+	return Explain(begun.Commit())
 }
 
 // Get scans one row into dest. It serves INSERT … RETURNING too.
 func (t *Tx) Get(ctx context.Context, dest any, query string, args ...any) error {
 	if stmt := t.statement(ctx, query); stmt != nil {
-		return stmt.GetContext(ctx, dest, mend(args)...)
+		return Explain(stmt.GetContext(ctx, dest, mend(args)...))
 	}
-	return t.tx.GetContext(ctx, dest, t.tx.Rebind(query), mend(args)...)
+	return Explain(t.tx.GetContext(ctx, dest, t.tx.Rebind(query), mend(args)...))
 }
 
 // Select scans every row into dest, a pointer to a slice.
 func (t *Tx) Select(ctx context.Context, dest any, query string, args ...any) error {
 	if stmt := t.statement(ctx, query); stmt != nil {
-		return stmt.SelectContext(ctx, dest, mend(args)...)
+		return Explain(stmt.SelectContext(ctx, dest, mend(args)...))
 	}
-	return t.tx.SelectContext(ctx, dest, t.tx.Rebind(query), mend(args)...)
+	return Explain(t.tx.SelectContext(ctx, dest, t.tx.Rebind(query), mend(args)...))
 }
 
 // Exec runs a write and returns the number of rows that it touched.

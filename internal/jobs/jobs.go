@@ -11,6 +11,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"netx/internal/db"
@@ -71,9 +72,10 @@ type Spec struct {
 
 // Handle is the right to write one running job.
 type Handle struct {
-	ID    string
-	store *Store
-	ended chan struct{}
+	ID     string
+	store  *Store
+	ending atomic.Bool
+	ended  chan struct{}
 }
 
 // ErrBusy is Begin's answer when the owner is at Spec.Limit.
@@ -86,9 +88,6 @@ func (s *Store) Begin(ctx context.Context, spec Spec) (*Handle, error) {
 	h := &Handle{ID: hex.EncodeToString(id), store: s, ended: make(chan struct{})}
 	err := s.db.Change(ctx, "jobs", func(tx *db.Tx) error {
 		now := db.Now()
-		if _, err := tx.Exec(ctx, `DELETE FROM jobs WHERE updated_at < ?`, now.Add(-Retention)); err != nil {
-			return err
-		}
 		var running int
 		err := tx.Get(ctx, &running, `SELECT COUNT(*) FROM jobs WHERE owner = ? AND status = 'running' AND lease_until >= ?`, spec.Owner, now)
 		if err != nil {
@@ -123,7 +122,9 @@ func (h *Handle) keepLease(lost func()) {
 		if err != nil {
 			h.store.log.Warn("renewing a job's lease", "job", h.ID, "error", err)
 		} else if held == 0 {
-			lost()
+			if lost != nil && !h.ending.Load() {
+				lost()
+			}
 			return
 		}
 	}
@@ -131,6 +132,7 @@ func (h *Handle) keepLease(lost func()) {
 
 // End finishes the job. If that can't be recorded, its lease runs out and it fails.
 func (h *Handle) End(status Status, failure *fault.Error) {
+	h.ending.Store(true)
 	if err := h.store.end(context.Background(), h.ID, status, failure, db.Now().Add(Retention)); err != nil {
 		h.store.log.Error("ending a job", "job", h.ID, "error", err)
 	}
@@ -182,6 +184,23 @@ func (s *Store) get(ctx context.Context, owner, id string) (Job, error) {
 		return job, err
 	}
 	return s.get(ctx, owner, id)
+}
+
+// Sweep fails the jobs of dead processes that nobody has polled, and deletes those past Retention.
+func (s *Store) Sweep(ctx context.Context) error {
+	now := db.Now()
+	_, err := s.db.Exec(ctx, `UPDATE jobs SET status = 'failed', failure = ? WHERE status = 'running' AND lease_until < ?`,
+		db.JSON[*fault.Error]{V: Interrupted()}, now)
+	if err == nil {
+		_, err = s.db.Exec(ctx, `DELETE FROM jobs WHERE updated_at < ?`, now.Add(-Retention))
+	}
+	return err
+}
+
+// Running counts the jobs under way, on every replica.
+func (s *Store) Running(ctx context.Context) (n int, err error) {
+	err = s.db.Get(ctx, &n, `SELECT COUNT(*) FROM jobs WHERE status = 'running' AND lease_until >= ?`, db.Now())
+	return n, err
 }
 
 // Interrupted is the failure of a job whose process stopped.
