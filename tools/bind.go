@@ -69,6 +69,10 @@ func (p *param) bind(dst reflect.Value, value gjson.Result, path string) error {
 		value = p.reread(value)
 	}
 	switch {
+	case p.custom != nil:
+		return dst.Addr().Interface().(Binder).Bind(value, path)
+	case p.kind == "number" && value.Type == gjson.Number:
+		dst.SetFloat(p.clamp(value.Num))
 	case p.kind == "string" && value.Type == gjson.String:
 		return p.bindString(dst, value.Str, path)
 	case p.kind == "boolean" && value.IsBool():

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -11,31 +12,40 @@ import (
 
 // Catalog is every tool and skill.
 type Catalog struct {
-	Tools  []*Tool // in the order of Add
-	byName map[string]*Tool
+	Tools  []*Tool // of every kind, in the order of Add
+	byName map[entryName]*Tool
 	skills *skills.Library
+}
+
+type entryName struct {
+	kind Kind
+	name string
 }
 
 // NewCatalog returns a catalog with no tools yet.
 func NewCatalog(library *skills.Library) *Catalog {
-	return &Catalog{byName: map[string]*Tool{}, skills: library}
+	return &Catalog{byName: map[entryName]*Tool{}, skills: library}
 }
 
 // Add adds tools, before the catalog is first used.
 func (c *Catalog) Add(tools ...*Tool) {
 	for _, t := range tools {
-		if c.byName[t.Name] != nil {
+		name := entryName{t.Kind, t.Name}
+		if c.byName[name] != nil {
 			panic("two tools are named " + t.Name)
 		}
-		c.Tools, c.byName[t.Name] = append(c.Tools, t), t
+		c.Tools, c.byName[name] = append(c.Tools, t), t
 	}
 }
+
+// Find returns an entry, or nil.
+func (c *Catalog) Find(kind Kind, name string) *Tool { return c.byName[entryName{kind, name}] }
 
 // Arguments names the arguments of each tool that MCP offers, for checking skills.
 func (c *Catalog) Arguments() skills.ToolArgs {
 	all := skills.ToolArgs{}
 	for _, t := range c.Tools {
-		if t.Group != 0 {
+		if t.Group != 0 && t.Kind != KindResource {
 			all[t.Name] = t.input.fieldNames()
 		}
 	}
@@ -59,14 +69,14 @@ func (c *Catalog) View(call *Call) View {
 // Sees reports whether a tool is listed.
 func (v View) Sees(t *Tool) bool {
 	if t.Group == Meta {
-		return slices.ContainsFunc(v.skills.Skills, v.seesSkill)
+		return v.Groups&Meta != 0 && slices.ContainsFunc(v.skills.Skills, v.seesSkill)
 	}
 	return v.Groups&t.Group != 0 && v.Scopes.Has(t.Scope)
 }
 
-// Tools lists the tools.
-func (v View) Tools() []*Tool {
-	return slices.DeleteFunc(slices.Clone(v.catalog.Tools), func(t *Tool) bool { return !v.Sees(t) })
+// List lists the entries of one kind.
+func (v View) List(kind Kind) []*Tool {
+	return slices.DeleteFunc(slices.Clone(v.catalog.Tools), func(t *Tool) bool { return t.Kind != kind || !v.Sees(t) })
 }
 
 func groupOf(s *skills.Skill) Groups { return 1 << slices.Index(SkillDirs, s.Dir) }
@@ -99,7 +109,7 @@ func (v View) annotate(s *skills.Skill) Skill {
 	skill := Skill{Skill: s, Group: groupOf(s), Unavailable: []string{}}
 	var note strings.Builder
 	for _, t := range v.catalog.Tools {
-		if _, named := slices.BinarySearch(s.Mentions, t.Name); t.Group == 0 || t.Group != skill.Group && !named || v.Sees(t) {
+		if _, named := slices.BinarySearch(s.Mentions, t.Name); t.Group&AllGroups == 0 || t.Kind != KindTool || t.Group != skill.Group && !named || v.Sees(t) {
 			continue
 		}
 		why := i18n.M("needs the scope %s", t.Scope&^v.Scopes)
@@ -122,4 +132,9 @@ func (s Skill) Text(f *skills.File) string {
 		return string(f.Data) + s.note
 	}
 	return string(f.Data)
+}
+
+// URI is a file's address as a resource.
+func (s Skill) URI(f *skills.File) string {
+	return (&url.URL{Scheme: "netx", Host: "skills", Path: "/" + s.Dir + "/" + s.Name + "/" + f.Path}).String()
 }

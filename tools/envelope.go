@@ -22,6 +22,7 @@ type Reply struct {
 	Data    any          // a struct
 	Flat    bool         // its fields stand beside ok, not under data
 	Failure *fault.Error // makes ok false, and keeps the data
+	Image   []byte       // a PNG that goes with the JSON
 }
 
 // Problem is a fault on the wire.

@@ -16,6 +16,7 @@ import (
 	"netx/internal/audit"
 	"netx/internal/fault"
 	"netx/internal/redact"
+	"netx/rbac"
 )
 
 // deadline ends a remote call before its client, most of which wait a minute, gives up.
@@ -32,6 +33,10 @@ type Pipeline struct {
 	Catalog *Catalog
 	Audit   *audit.Log
 	Log     *slog.Logger
+	// Admit, if set, may refuse an authorised call for its rate. Otherwise it returns what to call at the end.
+	Admit func(call *Call, tool *Tool) (done func(), err error)
+	// Observe, if set, sees every request that is recorded, and how long it took.
+	Observe func(entry audit.Entry, took time.Duration)
 }
 
 // Result is a tool's answer.
@@ -39,13 +44,28 @@ type Result struct {
 	Text    string       // for the wire
 	Value   any          // what the handler returned, for a door that shows it in its own way
 	Failure *fault.Error // nil if the answer is not an error
+	Image   []byte       // a PNG, or nil
 }
 
-// Run authorises, validates, runs, bounds, localises and audits a call. It always gives an answer.
+// Run authorises, validates, runs, bounds, localises and audits a tool's call. It always gives an answer.
 func (p *Pipeline) Run(ctx context.Context, call *Call, name string, arguments []byte) Result {
+	return p.Use(ctx, call, KindTool, name, arguments)
+}
+
+// Do is Run with the arguments in a struct.
+func (p *Pipeline) Do(ctx context.Context, call *Call, name string, in any) Result {
+	arguments, err := json.Marshal(in)
+	if err != nil {
+		return refuse(call, err)
+	}
+	return p.Run(ctx, call, name, arguments)
+}
+
+// Use is Run for an entry of any kind.
+func (p *Pipeline) Use(ctx context.Context, call *Call, kind Kind, name string, arguments []byte) Result {
 	start := time.Now()
-	tool := p.Catalog.byName[name]
-	if tool != nil && tool.Group == 0 && !call.Local {
+	tool := p.Catalog.Find(kind, name)
+	if tool != nil && (tool.Group == 0 && !call.Operations || tool.Group&Meta&^call.Groups != 0) {
 		tool = nil
 	}
 	args, err := parseArguments(arguments)
@@ -54,7 +74,7 @@ func (p *Pipeline) Run(ctx context.Context, call *Call, name string, arguments [
 	}
 	var result Result
 	if err == nil {
-		result, err = execute(ctx, call, tool, args)
+		result, err = p.execute(ctx, call, tool, args)
 	}
 	if err != nil {
 		result = refuse(call, err)
@@ -62,12 +82,21 @@ func (p *Pipeline) Run(ctx context.Context, call *Call, name string, arguments [
 			p.Log.Error("a tool failed", "tool", name, "error", err)
 		}
 	}
-	entry := audit.Entry{Actor: call.Actor(), Action: "tools/call", Tool: name, Arguments: audited(call, tool, args), Outcome: audit.OK}
+	entry := audit.Entry{Action: string(kind), Tool: name, Arguments: audited(call, tool, args), Outcome: audit.OK}
 	if result.Failure != nil {
 		entry.Outcome = result.Failure.Code
 	}
-	p.Audit.Record(entry, start)
+	p.Record(call, entry, start)
 	return result
+}
+
+// Record audits a request that began at start. A door calls it for a request that runs no tool.
+func (p *Pipeline) Record(call *Call, entry audit.Entry, start time.Time) {
+	entry.Actor = call.Actor()
+	p.Audit.Record(entry, start)
+	if p.Observe != nil {
+		p.Observe(entry, time.Since(start))
+	}
 }
 
 func parseArguments(text []byte) (gjson.Result, error) {
@@ -87,7 +116,7 @@ func parseArguments(text []byte) (gjson.Result, error) {
 func (p *Pipeline) authorise(call *Call, tool *Tool, name string) error {
 	if tool == nil {
 		unknown := fault.NotFound(UnknownTool, "There is no tool %q.", brief(name))
-		for _, t := range p.Catalog.View(call).Tools() {
+		for _, t := range p.Catalog.View(call).List(KindTool) {
 			if levenshtein.ComputeDistance(strings.ToLower(t.Name), strings.ToLower(brief(name))) <= 3 {
 				return unknown.Hint("Did you mean %s?", t.Name)
 			}
@@ -95,24 +124,36 @@ func (p *Pipeline) authorise(call *Call, tool *Tool, name string) error {
 		return unknown.Hint("tools/list, or `netx call` with no arguments, lists the tools.")
 	}
 	if lacking := tool.Scope &^ call.Caller.Scopes; lacking != 0 {
-		return fault.Denied(insufficientScope, "Access denied: %s needs the scope %s.", tool.Name, lacking).
-			Hint("Both the token and its user must hold it. An admin can run `netx user grant` or `netx token create`.").With(missing{lacking.String()})
+		return Lacking(tool.Name, lacking)
 	}
 	if tool.Group&AllGroups != 0 && tool.Group&call.Groups == 0 {
 		return fault.Denied("group_not_selected", "%s is in the group %s, which this connection's ?groups= leaves out. The token's scopes allow it.", tool.Name, tool.Group).
-			Hint("Connect with ?groups=%s.", call.Groups|tool.Group)
+			Hint("Connect with ?groups=%s.", call.Groups&AllGroups|tool.Group)
 	}
 	return nil
 }
 
+// Lacking refuses a caller who lacks scopes for what they asked.
+func Lacking(what string, scopes rbac.Scopes) error {
+	return fault.Denied(insufficientScope, "Access denied: %s needs the scope %s.", what, scopes).
+		Hint("Both the token and its user must hold it. An admin can run `netx user grant` or `netx token create`.").With(missing{scopes.String()})
+}
+
 type missing struct{ scope string }
 
-func execute(ctx context.Context, call *Call, tool *Tool, args gjson.Result) (result Result, err error) {
+func (p *Pipeline) execute(ctx context.Context, call *Call, tool *Tool, args gjson.Result) (result Result, err error) {
 	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
+	if p.Admit != nil {
+		done, err := p.Admit(call, tool)
+		if err != nil {
+			return Result{}, err
+		}
+		defer done()
+	}
 	if !call.Local {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, deadline)
@@ -132,17 +173,22 @@ func execute(ctx context.Context, call *Call, tool *Tool, args gjson.Result) (re
 	if !ok {
 		reply = Reply{Data: out}
 	}
-	text, err := reply.Encode(call.Lang)
+	var text []byte
+	if tool.Bare && reply.Failure == nil {
+		text, err = Marshal(reply.Data)
+	} else {
+		text, err = reply.Encode(call.Lang)
+	}
 	if err != nil {
 		return Result{}, err
 	}
-	if len(text) > maxResult && !call.Local {
+	if len(text) > maxResult && tool.Group != 0 && !call.Local {
 		return Result{}, fault.Invalid("result_too_large", "The answer would be over %d MB.", maxResult>>20).Hint("Ask for less at once, or try again.")
 	}
 	if tool.Group != 0 { // an operation may hand out a new key
 		text = redact.JSON(text, call.Token)
 	}
-	return Result{string(text), reply.Data, reply.Failure}, nil
+	return Result{string(text), reply.Data, reply.Failure, reply.Image}, nil
 }
 
 func refuse(call *Call, err error) Result {

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"strconv"
@@ -35,8 +36,15 @@ type param struct {
 	enum     []string
 	list     bool
 	secret   bool
+	custom   Binder
 	item     *param   // of an array
 	fields   []*param // of an object
+}
+
+// Binder is an argument whose shape tags can't declare. A pointer to the argument's type implements it.
+type Binder interface {
+	Schema(i18n.Lang) *jsonschema.Schema
+	Bind(value gjson.Result, path string) error
 }
 
 func describe(t reflect.Type, tag reflect.StructTag) *param {
@@ -55,7 +63,12 @@ func describe(t reflect.Type, tag reflect.StructTag) *param {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
+	p.custom, _ = reflect.New(t).Interface().(Binder)
 	switch kind := t.Kind(); {
+	case p.custom != nil:
+		p.kind = p.custom.Schema(i18n.English).Type
+	case kind == reflect.Float64:
+		p.kind = "number"
 	case kind == reflect.String, t == reflect.TypeFor[[]byte]():
 		p.kind = "string"
 	case kind == reflect.Bool:
@@ -98,6 +111,11 @@ func (t *Tool) Schema(lang i18n.Lang) *jsonschema.Schema { return t.input.schema
 
 func (p *param) schema(lang i18n.Lang, maxItems map[string]int) *jsonschema.Schema {
 	s := &jsonschema.Schema{Type: p.kind, Description: i18n.Msg{Format: p.doc}.In(lang)}
+	if p.custom != nil {
+		own := p.custom.Schema(lang)
+		own.Description = cmp.Or(s.Description, own.Description)
+		return own
+	}
 	if p.fallback.Exists() {
 		s.Default = json.RawMessage(p.fallback.Raw)
 	}

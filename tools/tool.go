@@ -27,11 +27,28 @@ type Spec struct {
 	OpenWorld   bool // it reaches a router or another system
 	// MaxItems gives the limits of array arguments that depend on a setting. The handler enforces them.
 	MaxItems map[string]int
+	// Bare answers with the result's own JSON, with no envelope. Errors keep theirs.
+	Bare bool
+	// URI is a resource's address. Each {name} in it is an argument.
+	URI string
+	// Complete suggests values for an argument of a prompt or a resource. An enum needs none.
+	Complete func(ctx context.Context, call *Call, argument, prefix string) ([]string, error)
 }
 
-// Tool is a declared tool.
+// Kind is how MCP offers an entry of the catalog. Each is named after the method that uses it.
+type Kind string
+
+// The kinds.
+const (
+	KindTool     Kind = "tools/call"
+	KindResource Kind = "resources/read"
+	KindPrompt   Kind = "prompts/get"
+)
+
+// Tool is a declared tool, resource or prompt.
 type Tool struct {
 	Spec
+	Kind  Kind
 	input *param
 	run   func(context.Context, *Call, gjson.Result) (any, error)
 }
@@ -44,7 +61,9 @@ type Call struct {
 	Token  string // its bearer token, which no result or audit row may echo
 	Lang   i18n.Lang
 	Groups Groups // those that the door selects
-	// Local is the command line. It has no deadline, may name files, and has the unlisted operations too.
+	// Operations lets the call use the operations that MCP doesn't offer, as far as its scopes go.
+	Operations bool
+	// Local is the command line. It has no deadline, and may name files.
 	Local bool
 }
 
@@ -60,11 +79,27 @@ func (c *Call) Actor() audit.Actor {
 // Out is answered as {"ok":true,"data":…}, unless it is Text or a Reply.
 func Define[In, Out any](spec Spec, handler func(context.Context, *Call, In) (Out, error)) *Tool {
 	input := describe(reflect.TypeFor[In](), "")
-	return &Tool{Spec: spec, input: input, run: func(ctx context.Context, call *Call, args gjson.Result) (any, error) {
+	return &Tool{Spec: spec, Kind: KindTool, input: input, run: func(ctx context.Context, call *Call, args gjson.Result) (any, error) {
 		var in In
 		if err := input.bindFields(reflect.ValueOf(&in).Elem(), args, ""); err != nil {
 			return nil, err
 		}
 		return handler(ctx, call, in)
 	}}
+}
+
+// Resource declares a resource, which is read as the JSON of Out. In holds the arguments in spec.URI.
+func Resource[In, Out any](spec Spec, read func(context.Context, *Call, In) (Out, error)) *Tool {
+	spec.Bare, spec.ReadOnly = true, true
+	t := Define(spec, read)
+	t.Kind = KindResource
+	return t
+}
+
+// Prompt declares a prompt. In holds its arguments.
+func Prompt[In any](spec Spec, fill func(context.Context, *Call, In) (Text, error)) *Tool {
+	spec.ReadOnly = true
+	t := Define(spec, fill)
+	t.Kind = KindPrompt
+	return t
 }

@@ -33,7 +33,7 @@ func (s *Service) Test(ctx context.Context, caller identity.Caller, selectorText
 	each(ctx, len(devices), s.Limits.Concurrency, func(i int) {
 		c, start := Check{Device: devices[i]}, time.Now()
 		_, err := s.converse(ctx, c.Device, func(t terminal.Target) (_ []terminal.Output, err error) {
-			c.Prompt, err = s.pool.Test(ctx, t)
+			c.Prompt, err = s.pool.Test(ctx, t, len(devices) == 1) // across a fleet, a wrong password would lock the account
 			return nil, err
 		})
 		if c.Took = time.Since(start); err != nil {

@@ -17,11 +17,11 @@ const BootstrapScopes = rbac.AlarmsRead | rbac.DevicesRead | rbac.Exec | rbac.Cu
 
 // UseBootstrapFile accepts the token in the file at path, creating the file if it is missing.
 // Replacing or deleting the file takes effect within a second.
-func (s *Service) UseBootstrapFile(path string) error {
+func (s *Service) UseBootstrapFile(path string, scopes rbac.Scopes) error {
 	if err := vault.CreateSecretFile(path, newKey()); err != nil {
 		return err
 	}
-	file := &tokenFile{path: path}
+	file := &tokenFile{path: path, scopes: scopes}
 	token, err := file.read()
 	if err != nil {
 		return err
@@ -37,7 +37,8 @@ func (s *Service) UseBootstrapFile(path string) error {
 }
 
 type tokenFile struct {
-	path string
+	path   string
+	scopes rbac.Scopes
 
 	mu     sync.Mutex
 	hash   string

@@ -23,10 +23,23 @@ import (
 
 const topic = "identity"
 
+// Kinds is a set of kinds of credential. Each constant is the set of one.
+type Kinds uint8
+
+// The kinds of credential.
+const (
+	BootstrapToken Kinds = 1 << iota
+	APIKey
+	LoginToken
+	OAuthToken
+	InPerson // the command line or the console
+)
+
 // Caller is an authenticated user, acting through one credential.
 type Caller struct {
 	UserID     int64
 	User       string
+	Kind       Kinds
 	Credential string // for the audit log: bootstrap, key:NAME, login or cli
 	Owner      string // what owns this caller's jobs: two keys of one user don't share them
 	Scopes     rbac.Scopes
@@ -35,16 +48,17 @@ type Caller struct {
 
 // Service is the store of identities.
 type Service struct {
-	db        *db.DB
-	log       *slog.Logger
-	loginKey  []byte
-	directory *db.Cached[*directory]
-	bootstrap atomic.Pointer[tokenFile]
+	db         *db.DB
+	log        *slog.Logger
+	loginKey   []byte
+	sessionKey []byte
+	directory  *db.Cached[*directory]
+	bootstrap  atomic.Pointer[tokenFile]
 }
 
 // Open returns the service, creating the first admin, who has no password, in a new database.
 func Open(ctx context.Context, d *db.DB, v *vault.Vault, log *slog.Logger) (*Service, error) {
-	s := &Service{db: d, log: log, loginKey: v.Derive("login tokens")}
+	s := &Service{db: d, log: log, loginKey: v.Derive("login tokens"), sessionKey: v.Derive("mcp sessions")}
 	s.directory = db.NewCached(d, topic, s.loadDirectory)
 	dir, err := s.directory.Get(ctx)
 	if err != nil || len(dir.users) > 0 {
@@ -124,21 +138,24 @@ func (d *directory) user(name string) (*account, error) {
 	return nil, fault.NotFound("user_not_found", "There is no user %q.", name).Hint("`netx user list` shows the users.")
 }
 
+// InvalidToken is the code of every refusal of a token, so that none tells a stranger more than another.
+const InvalidToken = "invalid_token"
+
 func invalidToken() error {
-	return fault.Unauthorized("invalid_token", "The token is unknown, expired or revoked, or its user is disabled.").
+	return fault.Unauthorized(InvalidToken, "The token is unknown, expired or revoked, or its user is disabled.").
 		Hint("Ask an admin for a key: `netx token create --name NAME --scopes SCOPES`.")
 }
 
-func (a *account) caller(credential, owner string, limit rbac.Scopes) (Caller, error) {
+func (a *account) caller(kind Kinds, credential, owner string, limit rbac.Scopes) (Caller, error) {
 	if a == nil || a.Disabled {
 		return Caller{}, invalidToken()
 	}
 	held, err := a.scopes()
-	return Caller{UserID: a.ID, User: a.Name, Credential: credential, Owner: owner, Scopes: held & limit.Implied()}, err
+	return Caller{UserID: a.ID, User: a.Name, Kind: kind, Credential: credential, Owner: owner, Scopes: held & limit.Implied()}, err
 }
 
-func (a *account) inPerson(credential string) (Caller, error) {
-	return a.caller(credential, "user:"+strconv.FormatInt(a.ID, 10), rbac.All)
+func (a *account) whole(kind Kinds, credential string) (Caller, error) {
+	return a.caller(kind, credential, "user:"+strconv.FormatInt(a.ID, 10), rbac.All)
 }
 
 // Local is the caller for someone with access to the data directory: the named user, or the first admin.
@@ -150,7 +167,7 @@ func (s *Service) Local(ctx context.Context, name string) (Caller, error) {
 	if a.Disabled {
 		return Caller{}, fault.Denied("user_disabled", "The user %q is disabled.", a.Name).Hint("Run `netx user enable %s`.", a.Name)
 	}
-	return a.inPerson("cli")
+	return a.whole(InPerson, "cli")
 }
 
 func (s *Service) account(ctx context.Context, name string) (*account, error) {
@@ -177,7 +194,7 @@ func (s *Service) Authenticate(ctx context.Context, token string) (Caller, error
 		if err != nil {
 			return Caller{}, err
 		}
-		return admin.caller("bootstrap", "bootstrap", BootstrapScopes)
+		return admin.caller(BootstrapToken, "bootstrap", "bootstrap", file.scopes)
 	}
 	return s.loginCaller(dir, token)
 }

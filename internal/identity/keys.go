@@ -149,7 +149,7 @@ func (s *Service) loadKeys(ctx context.Context) (map[string]*liveKey, error) {
 }
 
 func (s *Service) keyCaller(ctx context.Context, dir *directory, k *liveKey) (Caller, error) {
-	caller, err := dir.byID[k.UserID].caller(k.credential, k.owner, k.scopes)
+	caller, err := dir.byID[k.UserID].caller(APIKey, k.credential, k.owner, k.scopes)
 	if err == nil && k.status() != "active" {
 		err = invalidToken()
 	}

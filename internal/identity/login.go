@@ -66,7 +66,7 @@ func (s *Service) Login(ctx context.Context, name, password, address string) (st
 	if err != nil {
 		return "", who, err
 	}
-	caller, err := a.inPerson("password")
+	caller, err := a.whole(InPerson, "password")
 	return token, caller, err
 }
 
@@ -107,5 +107,5 @@ func (s *Service) loginCaller(dir *directory, token string) (Caller, error) {
 	if a == nil || a.LoginEpoch != claims.Epoch {
 		return Caller{}, invalidToken()
 	}
-	return a.inPerson("login")
+	return a.whole(LoginToken, "login")
 }

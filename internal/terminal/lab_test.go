@@ -67,7 +67,7 @@ func TestRealRouters(t *testing.T) {
 			}
 		}
 		// The jump host itself is no router.
-		_, err := pool.Test(t.Context(), Target{Name: "shell", Platform: frr.FRR, Login: *jump})
+		_, err := pool.Test(t.Context(), Target{Name: "shell", Platform: frr.FRR, Login: *jump}, true)
 		wantCode(t, err, "platform_mismatch")
 	})
 	t.Run("wrong password", func(t *testing.T) {

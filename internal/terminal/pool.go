@@ -119,14 +119,14 @@ func (p *Pool) runOne(ctx context.Context, s *slot, t Target, cmd cliguard.Comma
 	return out, finished, nil
 }
 
-// Test logs in afresh, even with a suspended credential, and returns the prompt.
-func (p *Pool) Test(ctx context.Context, t Target) (prompt string, err error) {
+// Test logs in afresh and returns the prompt. If insist is set, it tries even a suspended credential.
+func (p *Pool) Test(ctx context.Context, t Target, insist bool) (prompt string, err error) {
 	if p.life.Err() != nil {
 		return "", poolClosed()
 	}
 	ctx, stop := p.bind(ctx)
 	defer stop()
-	s, err := hop{pool: p, target: t, test: true}.open(ctx)
+	s, err := hop{pool: p, target: t, test: insist}.open(ctx)
 	if err != nil {
 		return "", err
 	}

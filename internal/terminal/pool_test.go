@@ -33,7 +33,7 @@ func TestCallersShareOneSessionAndGetTheirOwnOutput(t *testing.T) {
 	if router.Logins() != 1 {
 		t.Errorf("%d logins", router.Logins())
 	}
-	if prompt, err := pool.Test(t.Context(), target); prompt != "r1#" || err != nil || router.Logins() != 2 {
+	if prompt, err := pool.Test(t.Context(), target, true); prompt != "r1#" || err != nil || router.Logins() != 2 {
 		t.Errorf("Test gives %q, %v after %d logins", prompt, err, router.Logins())
 	}
 	target.Password = "changed"
@@ -134,7 +134,7 @@ func TestHostKeys(t *testing.T) {
 	run(t, pool, target, "show version")
 	_, preferred := newKey(t, "")
 	router.AddHostKey(preferred)
-	if _, err := pool.Test(t.Context(), target); err != nil {
+	if _, err := pool.Test(t.Context(), target, true); err != nil {
 		t.Errorf("with a second key: %v", err)
 	}
 	router.RotateHostKey()
@@ -209,7 +209,7 @@ func TestWrongPasswordIsTriedThreeTimesOnAFleet(t *testing.T) {
 	routers[0].SetPassword(password)
 	routers[1].SetPassword(password)
 	wantCode(t, try(t, pool, targets[1]), "auth_suspended")
-	if _, err := pool.Test(t.Context(), targets[0]); err != nil {
+	if _, err := pool.Test(t.Context(), targets[0], true); err != nil {
 		t.Fatal(err)
 	}
 	wantText(t, run(t, pool, targets[1], "show version")[0], "version 1")

@@ -78,8 +78,14 @@ type DeviceCheck struct {
 func (g Group) deviceTools() []*tools.Tool {
 	spec := func(name string) tools.Spec { return tools.Spec{Name: name, Scope: rbac.DevicesAdmin} }
 	return []*tools.Tool{
-		tools.Define(spec("importDevices"), func(ctx context.Context, _ *tools.Call, in File) (inventory.Imported, error) {
-			return g.Inventory.Import(ctx, in.Content, in.Encoding, func(path string) ([]byte, error) { return ReadKey(filepath.Dir(in.Path), path) })
+		tools.Define(spec("importDevices"), func(ctx context.Context, call *tools.Call, in File) (inventory.Imported, error) {
+			return g.Inventory.Import(ctx, in.Content, in.Encoding, func(path string) ([]byte, error) {
+				if !call.Local {
+					return nil, fault.Denied("key_file_not_allowed", "An uploaded file can't name a key file on the server.").
+						Hint("Run `netx import devices` on the server.")
+				}
+				return ReadKey(filepath.Dir(in.Path), path)
+			})
 		}),
 		tools.Define(spec("addDevice"), func(ctx context.Context, _ *tools.Call, in DeviceSettings) (inventory.Changes, error) {
 			return g.Inventory.Add(ctx, inventory.Settings(in))

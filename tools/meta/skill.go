@@ -3,7 +3,6 @@ package meta
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -53,7 +52,7 @@ func read(call *tools.Call, skill tools.Skill, in skillInput) (tools.Text, error
 	}
 	if file.Binary {
 		return "", fault.Invalid("skill_file_binary", "%s is not text.", file.Path).
-			Hint("Read it as the resource %s.", fmt.Sprintf("netx://skills/%s/%s/%s", skill.Dir, skill.Name, file.Path))
+			Hint("Read it as the resource %s.", skill.URI(file))
 	}
 	text := skill.Text(file)
 	boundary := func(at int) int {

@@ -35,3 +35,11 @@ CREATE TABLE login_attempts (
     attempts BIGINT NOT NULL,
     first_at BIGINT NOT NULL
 );
+
+CREATE TABLE mcp_sessions (
+    id      TEXT PRIMARY KEY,
+    user_id BIGINT NOT NULL REFERENCES users (id),
+    used_at BIGINT NOT NULL,
+    ended   BOOLEAN NOT NULL
+);
+CREATE INDEX mcp_sessions_used ON mcp_sessions (used_at);

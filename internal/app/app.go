@@ -1,0 +1,118 @@
+// Package app wires netx together, and starts and stops its parts in order.
+//
+// Each feature has a file here with its parts, its settings, an open function that every command runs,
+// and a serve function that only `netx serve` runs.
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+
+	"netx/internal/audit"
+	"netx/internal/db"
+	"netx/internal/device"
+	"netx/internal/identity"
+	"netx/internal/inventory"
+	"netx/internal/jobs"
+	"netx/internal/vault"
+	"netx/skills"
+	"netx/tools"
+	"netx/tools/admin"
+	"netx/tools/meta"
+)
+
+// App is netx, open on one database.
+type App struct {
+	Config    Config
+	Log       *slog.Logger
+	DB        *db.DB
+	Vault     *vault.Vault
+	Identity  *identity.Service
+	Audit     *audit.Log
+	Inventory *inventory.Store
+	Jobs      *jobs.Store
+	Devices   *device.Service
+	Skills    *skills.Library
+	Catalog   *tools.Catalog
+	Pipeline  *tools.Pipeline
+
+	operateParts
+	alarmParts
+	feedParts
+	stateParts
+	topologyParts
+	cutoverParts
+	checkParts
+	workspaceParts
+
+	closers []func(context.Context) error
+}
+
+// Open opens the database and builds the catalog. It starts nothing.
+func Open(ctx context.Context, config Config, log *slog.Logger) (*App, error) {
+	a := &App{Config: config, Log: log}
+	for _, open := range []func(context.Context) error{
+		a.openCore, a.openOperate, a.openAlarms, a.openFeeds, a.openState, a.openTopology,
+		a.openCutover, a.openChecks, a.openInsight, a.openWorkspace, a.openOps,
+	} {
+		if err := open(ctx); err != nil {
+			return nil, errors.Join(err, a.Close(ctx))
+		}
+	}
+	return a, nil
+}
+
+func (a *App) openCore(ctx context.Context) (err error) {
+	c := a.Config
+	if a.DB, err = db.Open(ctx, c.DataDir, c.DatabaseURL); err != nil {
+		return err
+	}
+	a.onClose(func(context.Context) error { return a.DB.Close() })
+	if a.Vault, err = vault.Open(ctx, a.DB, c.KeyPath()); err != nil {
+		return err
+	}
+	if a.Identity, err = identity.Open(ctx, a.DB, a.Vault, a.Log); err != nil {
+		return err
+	}
+	a.Audit = audit.New(a.DB, a.Log)
+	a.Inventory, a.Jobs = inventory.New(a.DB, a.Vault), jobs.New(a.DB, a.Log)
+	a.Devices = device.New(device.Limits(c.Exec), a.Inventory, a.Audit, a.Jobs, a.Log)
+	a.onClose(func(ctx context.Context) error {
+		a.Devices.Close(ctx)
+		a.Audit.Flush()
+		return nil
+	})
+	a.Skills = skills.Open(c.SkillsRoot, tools.SkillDirs, a.Log)
+	a.Catalog = tools.NewCatalog(a.Skills)
+	a.Pipeline = &tools.Pipeline{Catalog: a.Catalog, Audit: a.Audit, Log: a.Log}
+	a.Catalog.Add(meta.GetSkill(a.Catalog))
+	a.Catalog.Add(admin.Group{Identity: a.Identity, Audit: a.Audit, Inventory: a.Inventory, Devices: a.Devices}.Tools()...)
+	return nil
+}
+
+// onClose adds a step to Close. Steps run last to first.
+func (a *App) onClose(step func(context.Context) error) { a.closers = append(a.closers, step) }
+
+// Close lets work under way finish until ctx ends, and closes everything.
+func (a *App) Close(ctx context.Context) (err error) {
+	for _, step := range slices.Backward(a.closers) {
+		err = errors.Join(err, step(ctx))
+	}
+	return err
+}
+
+// version is set by a release build.
+var version string
+
+// Version is this build's version.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "" {
+		return info.Main.Version
+	} else if version == "" {
+		return "(devel)"
+	}
+	return version
+}

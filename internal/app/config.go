@@ -1,0 +1,101 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"net/netip"
+	"net/url"
+	"path/filepath"
+
+	"netx/i18n"
+)
+
+// Config is the settings of every command. Each flag has a variable, NETX_ and its name.
+type Config struct {
+	DataDir     string `default:"./data" placeholder:"DIR" help:"Where netx keeps its database and keys."`
+	DatabaseURL string `placeholder:"URL" help:"A PostgreSQL URL. Without one, netx uses SQLite in the data directory."`
+	KeyFile     string `placeholder:"FILE" help:"The master key that encrypts stored logins (<data>/auth/master_key)."`
+	SkillsRoot  string `default:"./skills" placeholder:"DIR" help:"Skills on disk. They replace built-in ones of the same name."`
+	Lang        string `default:"en" placeholder:"en|zh" help:"The language of descriptions and errors, unless a request asks for another."`
+	Demo        bool   `help:"Work on a simulated network, kept in <data>-demo."`
+
+	Exec ExecLimits `embed:"" prefix:"ne-exec-" group:"Limits"`
+
+	StateOptions `embed:""`
+	CheckOptions `embed:""`
+}
+
+// ExecLimits bounds a caller's commands.
+type ExecLimits struct {
+	MaxCommands int `default:"5" help:"Commands for each device in one call, up to 50."`
+	MaxJobs     int `default:"3" help:"Jobs running at once for each caller."`
+	Concurrency int `default:"64" help:"Devices at once, for a selector."`
+	AsyncFrom   int `default:"4" name:"async-min-nes" help:"So many devices make a call a job; 0 for never."`
+}
+
+// Settle checks the settings, and points the demo at its own data.
+func (c *Config) Settle() error {
+	if e := c.Exec; e.MaxCommands < 1 || e.MaxCommands > 50 || e.MaxJobs < 1 || e.Concurrency < 1 || e.AsyncFrom < 0 {
+		return errors.New("--ne-exec-max-commands must be 1 to 50, and the other --ne-exec limits positive")
+	}
+	if i18n.Match(c.Lang, i18n.English) != i18n.Match(c.Lang, i18n.Chinese) {
+		return errors.New("--lang must be en or zh")
+	}
+	if c.DataDir == "" {
+		return errors.New("--data-dir is empty")
+	}
+	if !c.Demo {
+		return nil
+	}
+	dir, err := filepath.Abs(c.DataDir)
+	c.DataDir, c.DatabaseURL, c.KeyFile = dir+"-demo", "", ""
+	return err
+}
+
+// Language is the default language.
+func (c *Config) Language() i18n.Lang { return i18n.Match(c.Lang, i18n.English) }
+
+// KeyPath is the master key's file.
+func (c *Config) KeyPath() string {
+	return cmp.Or(c.KeyFile, filepath.Join(c.DataDir, "auth", "master_key"))
+}
+
+// ServeConfig is the settings that only a server has.
+type ServeConfig struct {
+	Listen         string    `default:"127.0.0.1:8890" placeholder:"ADDR" help:"The address to serve on."`
+	PublicURL      *url.URL  `placeholder:"URL" help:"The URL by which clients reach netx, as behind a reverse proxy."`
+	AllowedHosts   []string  `placeholder:"NAME" help:"Other names by which clients reach netx."`
+	TrustedProxies []Network `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For gives the client's address."`
+	TLSCert        string    `placeholder:"FILE" and:"tls" help:"Serve HTTPS with this PEM certificate chain."`
+	TLSKey         string    `placeholder:"FILE" and:"tls" help:"The certificate's private key."`
+	TokenFile      string    `name:"auth-mcp-token-file" placeholder:"FILE" help:"The bootstrap token, created if missing (<data>/auth/mcp_token)."`
+
+	AlarmSettings   `embed:""`
+	FeedSettings    `embed:""`
+	StateSettings   `embed:""`
+	CheckSettings   `embed:""`
+	OAuthSettings   `embed:""`
+	OperateSettings `embed:""`
+}
+
+// Network is a prefix, or one address.
+type Network struct{ netip.Prefix }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (n *Network) UnmarshalText(text []byte) error {
+	if addr, err := netip.ParseAddr(string(text)); err == nil {
+		n.Prefix = netip.PrefixFrom(addr, addr.BitLen())
+		return nil
+	}
+	return n.Prefix.UnmarshalText(text)
+}
+
+func (c *ServeConfig) settle() error {
+	u := c.PublicURL
+	if u != nil && u.String() == "" {
+		c.PublicURL = nil
+	} else if u != nil && (u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.Path != "" && u.Path != "/") {
+		return errors.New("--public-url must look like https://netx.example.com, with no path")
+	}
+	return nil
+}

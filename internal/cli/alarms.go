@@ -1,0 +1,7 @@
+package cli
+
+// AlarmCommands are commands.
+type AlarmCommands struct{}
+
+// AlarmImports are commands of `netx import`.
+type AlarmImports struct{}

@@ -1,0 +1,4 @@
+package cli
+
+// CheckCommands are commands.
+type CheckCommands struct{}

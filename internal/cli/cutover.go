@@ -1,0 +1,4 @@
+package cli
+
+// CutoverCommands are commands.
+type CutoverCommands struct{}

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"netx/internal/inventory"
+	"netx/tools"
+	"netx/tools/admin"
+	"netx/tools/ops"
+)
+
+type importDevices struct {
+	FileArgument `embed:""`
+}
+
+func (c *importDevices) Run(e *Env) error {
+	file, err := c.Read()
+	if err != nil {
+		return err
+	}
+	return e.Do("importDevices", file)
+}
+
+type deviceCommands struct {
+	Add    addDevice     `cmd:"" help:"Add one device."`
+	List   listDevices   `cmd:"" help:"List devices."`
+	Set    setDevices    `cmd:"" help:"Change the devices that a selector chooses, as when a password is rotated."`
+	Test   testDevices   `cmd:"" help:"Log in to devices and run nothing."`
+	Trust  trustDevice   `cmd:"" help:"Accept a device's changed host key."`
+	Remove removeDevices `cmd:"" help:"Remove devices."`
+}
+
+// DeviceFlags are a device's settings. Passwords come on standard input, since other users can see a command line.
+type DeviceFlags struct {
+	Host                *string `help:"Its address or DNS name."`
+	Port                *int    `help:"22, or 23 for Telnet, unless given."`
+	Platform            *string `help:"Such as cisco_xr or huawei_vrp."`
+	Protocol            *string `help:"ssh or telnet."`
+	Username            *string `help:"The account to log in with."`
+	PasswordStdin       bool    `help:"Read the password from standard input."`
+	EnablePasswordStdin bool    `help:"Read the enable password from the next line."`
+	SSHKey              *string `placeholder:"FILE" help:"A private key to log in with. netx stores a copy."`
+	JumpHost            *string `placeholder:"[USER@]HOST[:PORT]" help:"An SSH host to go through."`
+	JumpPasswordStdin   bool    `help:"Read the jump host's password from the next line."`
+	JumpKey             *string `placeholder:"FILE" help:"A private key for the jump host."`
+	Encoding            *string `help:"The encoding of its output, such as gbk."`
+	LegacySSH           *bool   `negatable:"" help:"Also offer SHA-1 key exchanges and CBC ciphers."`
+	Area                *string `help:"Its site or region."`
+	Role                *string `help:"Such as core or access."`
+	Tags                *string `help:"A comma list."`
+	Remark              *string `help:"Free text."`
+}
+
+func (f DeviceFlags) settings() (admin.DeviceSettings, error) {
+	s := admin.DeviceSettings{Host: f.Host, Port: f.Port, Platform: f.Platform, Protocol: f.Protocol, Username: f.Username,
+		JumpHost: f.JumpHost, Encoding: f.Encoding, LegacySSH: f.LegacySSH, Area: f.Area, Role: f.Role, Tags: f.Tags, Remark: f.Remark}
+	for field, path := range map[**string]*string{&s.PrivateKey: f.SSHKey, &s.JumpPrivateKey: f.JumpKey} {
+		if *field = path; path != nil && *path != "" {
+			key, err := admin.ReadKey(".", *path)
+			if err != nil {
+				return s, err
+			}
+			*field = new(string(key))
+		}
+	}
+	var names []string
+	var fields []**string
+	ask := func(wanted bool, name string, field **string) {
+		if wanted {
+			names, fields = append(names, name), append(fields, field)
+		}
+	}
+	ask(f.PasswordStdin, "password", &s.Password)
+	ask(f.EnablePasswordStdin, "enable password", &s.EnablePassword)
+	ask(f.JumpPasswordStdin, "jump password", &s.JumpPassword)
+	if names == nil {
+		return s, nil
+	}
+	secrets, err := readSecrets(names...)
+	for i := range secrets {
+		*fields[i] = &secrets[i]
+	}
+	return s, err
+}
+
+type addDevice struct {
+	Name        string `arg:"" help:"The device's name."`
+	DeviceFlags `embed:""`
+}
+
+func (c *addDevice) Run(e *Env) error {
+	settings, err := c.settings()
+	if err != nil {
+		return err
+	}
+	settings.Name = &c.Name
+	return e.Do("addDevice", settings)
+}
+
+// Selected is the devices that a command works on.
+type Selected struct {
+	Selector string `arg:"" help:"Names, globs and key=value terms, such as 'core-*,area=north'."`
+}
+
+type setDevices struct {
+	Selected    `embed:""`
+	Name        *string `help:"A new name."`
+	DeviceFlags `embed:""`
+}
+
+func (c *setDevices) Run(e *Env) error {
+	settings, err := c.settings()
+	if err != nil {
+		return err
+	}
+	settings.Name = c.Name
+	return e.Do("setDevices", admin.SetDevices{Selection: admin.Selection(c.Selected), DeviceSettings: settings})
+}
+
+type listDevices struct {
+	Selector string           `arg:"" optional:"" help:"Names, globs and key=value terms."`
+	Keyword  string           `help:"Part of a name, address, platform, area, role, tag or remark."`
+	Status   inventory.Status `help:"How the last login went: pass, fail or unknown."`
+}
+
+func (c *listDevices) Run(e *Env) error {
+	in := ops.ListInput{Selector: c.Selector, Keyword: c.Keyword, ConnectStatus: c.Status, PageSize: 100}
+	all := admin.List[ops.ManagedNE]{Items: []ops.ManagedNE{}}
+	for more := true; more; {
+		in.Page++
+		result, err := e.Call("listManagedNe", in)
+		if err != nil {
+			return err
+		}
+		page := result.Value.(tools.Page[ops.ManagedNE])
+		all.Items, more = append(all.Items, page.Items...), page.Page*page.PageSize < page.Total
+	}
+	return e.Show(all, "name", "ip_address", "port", "device_type", "area", "role", "tags", "connect_status", "connect_message")
+}
+
+type testDevices struct {
+	Selector string `arg:"" default:"*" help:"Names, globs and key=value terms (all)."`
+}
+
+func (c *testDevices) Run(e *Env) error { return e.Do("testDevices", admin.Selection(*c)) }
+
+type trustDevice struct {
+	Device      string `arg:"" help:"The device's name."`
+	Fingerprint string `arg:"" help:"The new key's fingerprint, as the refusal gave it."`
+}
+
+func (c *trustDevice) Run(e *Env) error { return e.Do("trustDevice", admin.TrustDevice(*c)) }
+
+type removeDevices struct {
+	Selected `embed:""`
+	Yes      bool `help:"Allow removing more than one."`
+}
+
+func (c *removeDevices) Run(e *Env) error {
+	return e.Do("removeDevices", admin.RemoveDevices{Selection: admin.Selection(c.Selected), Many: c.Yes})
+}

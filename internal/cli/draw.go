@@ -1,0 +1,4 @@
+package cli
+
+// DrawCommands are commands.
+type DrawCommands struct{}

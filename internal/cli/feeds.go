@@ -1,0 +1,4 @@
+package cli
+
+// FeedCommands are commands.
+type FeedCommands struct{}

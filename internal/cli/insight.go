@@ -1,0 +1,4 @@
+package cli
+
+// InsightCommands are commands.
+type InsightCommands struct{}

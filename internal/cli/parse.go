@@ -1,0 +1,4 @@
+package cli
+
+// ParseCommands are commands.
+type ParseCommands struct{}

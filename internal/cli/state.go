@@ -1,0 +1,4 @@
+package cli
+
+// StateCommands are commands.
+type StateCommands struct{}

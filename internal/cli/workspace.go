@@ -1,0 +1,4 @@
+package cli
+
+// WorkspaceCommands are commands.
+type WorkspaceCommands struct{}

@@ -1,0 +1,2 @@
+// Package e2e tests netx through the doors that its users take.
+package e2e

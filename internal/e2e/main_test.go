@@ -1,0 +1,9 @@
+package e2e
+
+import (
+	"testing"
+
+	"netx/internal/netxtest"
+)
+
+func TestMain(m *testing.M) { netxtest.Main(m) }
