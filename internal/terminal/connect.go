@@ -21,7 +21,8 @@ type hop struct {
 	pool   *Pool
 	target Target
 	jump   bool
-	test   bool // shares no connection, and is not held back by a suspension
+	test   bool // shares no connection
+	insist bool // tries even a suspended credential
 }
 
 func (h hop) login() Login {
@@ -52,7 +53,7 @@ func (h hop) enter(ctx context.Context) (*attempt, error) {
 	if h.jump {
 		device = "\x00jump host of " + device
 	}
-	a, err := h.pool.gate(h.login()).enter(ctx, device, h.test)
+	a, err := h.pool.gate(h.login()).enter(ctx, device, h.insist)
 	if errors.Is(err, errSuspended) {
 		return nil, h.suspended()
 	}

@@ -126,7 +126,7 @@ func (p *Pool) Test(ctx context.Context, t Target, insist bool) (prompt string, 
 	}
 	ctx, stop := p.bind(ctx)
 	defer stop()
-	s, err := hop{pool: p, target: t, test: insist}.open(ctx)
+	s, err := hop{pool: p, target: t, test: true, insist: insist}.open(ctx)
 	if err != nil {
 		return "", err
 	}
