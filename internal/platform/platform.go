@@ -2,6 +2,8 @@
 // in these types, and package vendors lists them; everything above sees only the types.
 package platform
 
+import "netx/internal/parse"
+
 // Platform is one router operating system. Values are shared and never changed.
 type Platform struct {
 	ID      string   // Netmiko's name for it, such as cisco_ios
@@ -10,4 +12,5 @@ type Platform struct {
 	Session Session
 	Grammar Grammar
 	Secrets Secrets
+	Parsers *parse.Set // its commands and parsers for the state tables
 }

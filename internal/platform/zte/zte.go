@@ -6,5 +6,5 @@ import "netx/internal/platform"
 // ZXROS is ZTE ZXROS.
 var ZXROS = &platform.Platform{
 	ID: "zte_zxros", Vendor: "ZTE", Aliases: []string{"zxros", "zte"},
-	Session: zxrosSession, Grammar: zxrosGrammar, Secrets: zxrosSecrets,
+	Session: zxrosSession, Grammar: zxrosGrammar, Secrets: zxrosSecrets, Parsers: zxrosParsers,
 }

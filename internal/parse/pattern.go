@@ -1,0 +1,274 @@
+package parse
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// A pattern is a chain of steps, matched from the start of a line:
+//
+//	text       itself; \ makes the next character plain
+//	a space    any run of spaces, or none beside punctuation
+//	//         a run of spaces that may hold one line break, for rows that wrap
+//	{col}      one word that is a value of the column; {col*} may have spaces; {col:m} is in minutes
+//	{} {*} {9} any word, any text, any number
+//	{#}        the number of rows that the device declares
+//	{col=v}    gives the column a value, and matches nothing
+//	<a|b|>     the first alternative with which the rest matches
+//	$          the end of the line
+//	~          at the start: anywhere in the line
+type step struct {
+	kind    stepKind
+	text    string
+	column  *Column
+	form    form
+	spaces  bool // a value may hold spaces
+	choices []*step
+	next    *step
+}
+
+type stepKind uint8
+
+const (
+	literal stepKind = iota
+	space
+	wrap
+	value
+	count
+	constant
+	choice
+	lineEnd
+)
+
+type capture struct {
+	column *Column // nil for the declared total
+	text   string
+}
+
+// compilePattern panics on a bad pattern, since all are built in.
+func (s *Set) compilePattern(t *Table, source string, next *step) *step {
+	if source == "" {
+		return next
+	}
+	st, size := &step{}, 1
+	switch {
+	case strings.HasPrefix(source, " // "):
+		st.kind, size = wrap, 4
+	case source[0] == ' ':
+		st.kind = space
+	case source[0] == '$':
+		st.kind = lineEnd
+	case source[0] == '\\':
+		st.text, size = source[1:2], 2
+	case source[0] == '{':
+		size = strings.IndexByte(source, '}') + 1
+		st = s.compileValue(t, source[1:size-1])
+	case source[0] == '<':
+		return s.compileChoice(t, source, next)
+	default:
+		if size = strings.IndexAny(source, ` $\{<`); size < 0 {
+			size = len(source)
+		}
+		st.text = source[:size]
+	}
+	st.next = s.compilePattern(t, source[size:], next)
+	return st
+}
+
+func (s *Set) compileChoice(t *Table, source string, next *step) *step {
+	var parts []string
+	for i, depth, start := 0, 0, 1; ; i++ {
+		switch c := source[i]; {
+		case c == '\\':
+			i++
+		case c == '<':
+			depth++
+		case c == '>' && depth > 1:
+			depth--
+		case c == '|' && depth == 1:
+			parts, start = append(parts, source[start:i]), i+1
+		case c == '>':
+			st, rest := &step{kind: choice}, s.compilePattern(t, source[i+1:], next)
+			for _, part := range append(parts, source[start:i]) {
+				st.choices = append(st.choices, s.compilePattern(t, part, rest))
+			}
+			return st
+		}
+	}
+}
+
+func (s *Set) compileValue(t *Table, name string) *step {
+	st := &step{kind: value}
+	name, text, isConstant := strings.Cut(name, "=")
+	if isConstant {
+		st.kind, st.text = constant, text
+	}
+	name, st.spaces = strings.CutSuffix(name, "*")
+	name, minutes := strings.CutSuffix(name, ":m")
+	switch name {
+	case "":
+	case "#":
+		st.kind, st.form = count, whole
+	case "9":
+		st.form = decimal
+	default:
+		if st.column = t.Column(name); st.column == nil {
+			panic(fmt.Sprintf("parse: %s has no column %q", t.Name, name))
+		}
+		st.form = s.formOf(st.column)
+	}
+	if minutes {
+		st.form = func(text string) (string, bool) { return seconds(text + "m") }
+	}
+	return st
+}
+
+func (s *Set) formOf(c *Column) form {
+	switch {
+	case c.Port:
+		return func(text string) (string, bool) { return s.Port(text), true }
+	case c.form != "":
+		return forms[c.form]
+	case c.Type == IntType:
+		return whole
+	case c.Type == FloatType:
+		return decimal
+	}
+	return nil
+}
+
+func whole(text string) (string, bool) {
+	for _, b := range []byte(text) {
+		if !isDigit(b) {
+			return "", false
+		}
+	}
+	return text, true
+}
+
+func decimal(text string) (string, bool) {
+	if !isDigit(text[len(text)-1]) {
+		return "", false
+	}
+	n, err := strconv.ParseFloat(text, 64)
+	return text, err == nil && !math.IsInf(n, 0)
+}
+
+// maxSteps bounds the backtracking on one line, so that time is linear in the output's size.
+const maxSteps = 4000
+
+type matcher struct {
+	text     string
+	captures []capture
+	steps    int
+	end      int // of the last match
+}
+
+func isSpace(b byte) bool { return b == ' ' || b == '\t' }
+func isWord(b byte) bool  { return isLetter(b) || isDigit(b) }
+
+func (m *matcher) skipSpaces(at int) int {
+	for at < len(m.text) && isSpace(m.text[at]) {
+		at++
+	}
+	return at
+}
+
+func (m *matcher) atLineEnd(at int) bool { return at == len(m.text) || m.text[at] == '\n' }
+
+func (m *matcher) match(st *step, at int) bool {
+	for ; st != nil; st = st.next {
+		switch st.kind {
+		case literal:
+			if !strings.HasPrefix(m.text[at:], st.text) {
+				return false
+			}
+			at += len(st.text)
+		case space, wrap:
+			from := at
+			if at = m.skipSpaces(at); st.kind == wrap && at < len(m.text) && m.text[at] == '\n' {
+				at = m.skipSpaces(at + 1)
+			}
+			if at == from && at > 0 && !m.atLineEnd(at) && isWord(m.text[at-1]) && isWord(m.text[at]) {
+				return false
+			}
+		case lineEnd:
+			if at = m.skipSpaces(at); !m.atLineEnd(at) {
+				return false
+			}
+		case constant:
+			m.captures = append(m.captures, capture{st.column, st.text})
+		case choice:
+			kept := len(m.captures)
+			for _, c := range st.choices {
+				if m.captures = m.captures[:kept]; m.match(c, at) {
+					return true
+				}
+			}
+			return false
+		default:
+			return m.matchValue(st, at)
+		}
+	}
+	m.end = at
+	return true
+}
+
+// matchValue tries the shortest value first. It ends at a space, or where the pattern's next text starts.
+func (m *matcher) matchValue(st *step, at int) bool {
+	kept := len(m.captures)
+	anything := st.spaces && st.column == nil
+	if anything && m.match(st.next, at) {
+		return true
+	}
+	for end := at + 1; end <= len(m.text) && m.text[end-1] != '\n'; end++ {
+		if isSpace(m.text[end-1]) {
+			if !st.spaces || end == at+1 && !anything {
+				break
+			}
+			if !anything {
+				continue
+			}
+		}
+		lineEnds := m.atLineEnd(end)
+		if !lineEnds && !isSpace(m.text[end]) && !startsWith(st.next, m.text[end]) {
+			continue
+		}
+		if st.spaces && st.next == nil && !m.atLineEnd(m.skipSpaces(end)) {
+			continue
+		}
+		if m.steps++; m.steps > maxSteps {
+			break
+		}
+		text, ok := m.text[at:end], true
+		if st.form != nil {
+			text, ok = st.form(text)
+		}
+		if m.captures = m.captures[:kept]; ok && (st.column != nil || st.kind == count) {
+			m.captures = append(m.captures, capture{st.column, text})
+		}
+		if ok && m.match(st.next, end) {
+			return true
+		}
+	}
+	return false
+}
+
+// startsWith reports whether a step can start with plain text whose first byte is b.
+func startsWith(st *step, b byte) bool {
+	switch {
+	case st == nil:
+		return false
+	case st.kind == constant:
+		return startsWith(st.next, b)
+	case st.kind == choice:
+		for _, c := range st.choices {
+			if startsWith(c, b) {
+				return true
+			}
+		}
+	}
+	return st.kind == literal && st.text[0] == b
+}

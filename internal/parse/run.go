@@ -1,0 +1,288 @@
+package parse
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A run is one reading of one output.
+type run struct {
+	*reader
+	matcher
+	emit func(Row)
+
+	given   []capture // by the command
+	context []capture // by headings, for the rows below them
+	row     Row
+	opening []capture // of the last row line, for "also"
+
+	recognised, broken, ended, stopped bool
+	rows, declared                     int
+	counted                            bool
+	strays                             int
+	lastStray                          bool
+}
+
+// noise is what may surround an output without being part of it: a timestamp, a load report or a prompt.
+var noise = regexp.MustCompile(`^(\w{3} \w{3} +\d+ [\d:.]+ \w+|Load for five secs.*|Time source is .*|No time source.*|\{\w+(:\d+)?\}|\S+[#>]( ?(sh|dis).*)?)?$`)
+
+func isBlank(text string) bool {
+	for line := range strings.Lines(text) {
+		if !noise.MatchString(strings.TrimSpace(line)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Set) read(r *reader, given []capture, text string, emit func(Row)) error {
+	text = clean(text)
+	p := &run{reader: r, matcher: matcher{text: text}, given: given, emit: emit}
+	if err := paged(r.line, text); err != nil {
+		return err
+	}
+	if p.saysNone() {
+		return nil
+	}
+	if err := s.refusal(r.line, text); err != nil {
+		return err
+	}
+	switch {
+	case r.code != nil:
+		var whole bool
+		p.recognised, whole = r.code(s, text, p.finish)
+		p.broken = p.broken || !whole
+	case r.json != nil:
+		p.readJSON(text)
+	default:
+		p.readLines()
+	}
+	switch {
+	case !p.recognised, p.rows == 0 && p.strays > 0 && !p.counted && !r.adds:
+		return unrecognised(r.line)
+	case p.broken, p.lastStray, r.hasEnd && !p.ended, p.counted && p.rows < p.declared:
+		return cutShort(r.line)
+	}
+	return nil
+}
+
+// saysNone reports whether the whole output says that the feature is off or has nothing.
+func (p *run) saysNone() bool {
+	if len(p.text) > 600 {
+		return false
+	}
+	for at := 0; at < len(p.text); at = p.nextLine(at) {
+		if slices.ContainsFunc(p.none, func(r *rule) bool { return p.try(r, p.skipSpaces(at)) }) {
+			return true
+		}
+	}
+	return p.blank && isBlank(p.text)
+}
+
+func (p *run) nextLine(at int) int {
+	if i := strings.IndexByte(p.text[at:], '\n'); i >= 0 {
+		return at + i + 1
+	}
+	return len(p.text)
+}
+
+func (p *run) try(r *rule, at int) bool {
+	p.captures, p.steps = p.captures[:0], 0
+	if !r.anywhere {
+		return p.match(r.pattern, at)
+	}
+	line := p.text[:p.nextLine(at)]
+	for from := at; from < len(line) && p.steps < maxSteps; from++ {
+		if r.pattern.kind == literal {
+			i := strings.Index(line[from:], r.pattern.text)
+			if i < 0 {
+				return false
+			}
+			from += i
+		} else if from > at && (isWord(line[from-1]) || isSpace(line[from])) {
+			continue
+		}
+		if p.captures = p.captures[:0]; p.match(r.pattern, from) {
+			return true
+		}
+	}
+	return false
+}
+
+// readLines gives each line to the first rule that matches it. Rules that search a line let later ones see it too.
+func (p *run) readLines() {
+	tabular := !slices.ContainsFunc(p.rules, func(r *rule) bool { return r.verb == "set" })
+	for at := 0; at < len(p.text) && !p.stopped; at = p.nextLine(at) {
+		if at = p.skipSpaces(at); p.atLineEnd(at) {
+			continue
+		}
+		matched, first := false, p.text[at]
+		for _, r := range p.rules {
+			if !r.anywhere && r.pattern.kind == literal && r.pattern.text[0] != first || !p.try(r, at) {
+				continue
+			}
+			matched = true
+			if p.apply(r); !r.anywhere {
+				at = p.end
+				break
+			}
+		}
+		if matched {
+			p.lastStray = false
+		} else if tabular && p.recognised {
+			p.stray(strings.TrimSpace(p.text[at:p.nextLine(at)]))
+		}
+	}
+	p.flush()
+}
+
+// stray judges a line of a table that no rule took. One with an address is a row that can't be read, and one that ends
+// the output may be the start of a row; any other is only unfamiliar.
+func (p *run) stray(line string) {
+	if !strings.ContainsAny(line, "0123456789") || noise.MatchString(line) || logLine.MatchString(line) {
+		return
+	}
+	words := strings.Fields(line)
+	for _, word := range words[:min(2, len(words))] {
+		_, isIP := cidr(word)
+		_, isMAC := MAC(word)
+		p.broken = p.broken || isIP || isMAC
+	}
+	if p.lastStray = strings.ContainsAny(words[0], "0123456789"); p.lastStray {
+		p.strays++
+	}
+}
+
+var logLine = regexp.MustCompile(`%[\w-]+[-/]\d[-/]\w+`)
+
+func (p *run) apply(r *rule) {
+	switch r.verb {
+	case "row":
+		p.start()
+		p.opening = append(p.opening[:0], p.captures...)
+		p.assign(p.captures, false)
+	case "also": // another row, with what it doesn't say taken from the last "row" line
+		p.start()
+		p.assign(p.captures, false)
+		p.assign(p.opening, false)
+	case "set", "put":
+		if p.row != nil {
+			p.assign(p.captures, r.verb == "put")
+		}
+	case "ctx":
+		p.flush()
+		p.recognised = true
+		for _, c := range p.captures {
+			p.context = append(slices.DeleteFunc(p.context, func(old capture) bool { return old.column == c.column }), c)
+		}
+	case "head", "total":
+		p.recognised = true
+	case "end":
+		p.ended = true
+	case "stop":
+		p.stopped = true
+	case "bad":
+		p.broken = true
+	}
+	for _, c := range p.captures {
+		if c.column == nil {
+			n, _ := strconv.ParseInt(c.text, 10, 32) // too large a number comes back as the largest
+			p.declared, p.counted = p.declared+int(n), true
+		}
+	}
+}
+
+func (p *run) start() {
+	p.flush()
+	p.row, p.recognised, p.ended = p.table.New(), true, false
+}
+
+// assign stores values in the current row. A column keeps its first value unless replace is set.
+func (p *run) assign(values []capture, replace bool) {
+	for _, c := range values {
+		if c.column == nil {
+			continue
+		}
+		switch f := c.column.Field(p.row).(type) {
+		case *string:
+			if *f == "" || replace {
+				*f = c.text
+			}
+		case *Int:
+			if n, err := strconv.ParseInt(c.text, 10, 64); err == nil && (!f.Known || replace) {
+				*f = IntOf(n)
+			}
+		case *Float:
+			if n, err := strconv.ParseFloat(c.text, 64); err == nil && (!f.Known || replace) {
+				*f = FloatOf(n)
+			}
+		case *List:
+			p.addWords(f, c)
+		}
+	}
+}
+
+func (p *run) addWords(l *List, c capture) {
+	for word := range strings.FieldsFuncSeq(c.text, func(r rune) bool { return r == ' ' || r == ',' || r == '\t' }) {
+		l.add(word)
+	}
+}
+
+func (p *run) flush() {
+	if row := p.row; row != nil {
+		p.assign(p.context, false)
+		p.finish(row)
+	}
+}
+
+// finish completes a row and hands it over.
+func (p *run) finish(row Row) {
+	p.row = row
+	p.assign(p.given, false)
+	p.assign(p.defaults, false)
+	p.row = nil
+	for _, c := range p.needs {
+		p.broken = p.broken || c.Text(row) == ""
+	}
+	p.rows++
+	complete(row)
+	p.emit(row)
+}
+
+// complete fills in what follows from a row's other columns.
+func complete(row Row) {
+	switch r := row.(type) {
+	case *Interface:
+		r.Protocol = cmp.Or(r.Protocol, r.Oper)
+		r.Oper = cmp.Or(r.Oper, r.Protocol)
+	case *Neighbor:
+		r.Protocol, r.RemoteName = cmp.Or(r.Protocol, "lldp"), cmp.Or(r.RemoteName, r.ChassisID)
+	case *ARPEntry:
+		if r.MAC == "" || r.MAC == "00:00:00:00:00:00" {
+			r.MAC, r.Type = "", Incomplete
+		}
+		r.VRF, r.Type = cmp.Or(r.VRF, DefaultVRF), cmp.Or(r.Type, Dynamic)
+	case *Route:
+		r.VRF = cmp.Or(r.VRF, DefaultVRF)
+		if len(r.Interface) >= 4 && strings.EqualFold(r.Interface[:4], "null") {
+			r.Interface = Discard
+		}
+		if r.Protocol == "connected" || r.Protocol == "local" {
+			r.NextHop = ""
+		}
+	case *BGPNeighbor:
+		r.VRF, r.Family = cmp.Or(r.VRF, DefaultVRF), cmp.Or(r.Family, familyOf(r.Neighbor))
+	case *VRRPGroup:
+		r.Family = cmp.Or(r.Family, familyOf(r.VirtualIP))
+	}
+}
+
+func familyOf(address string) string {
+	if strings.Contains(address, ":") {
+		return "ipv6"
+	}
+	return "ipv4"
+}
