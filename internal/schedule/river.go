@@ -191,3 +191,13 @@ func (r *rescuer) rescue(ctx context.Context, seat string, jobs []*rivertype.Job
 		return nil
 	})
 }
+
+// Serving reports whether a server is running on a SQLite database.
+func (s *Scheduler) Serving(ctx context.Context) (bool, error) {
+	name, seat, err := s.seat(ctx)
+	if err != nil {
+		return false, err
+	}
+	seat.Release()
+	return name != "replica-1", nil
+}

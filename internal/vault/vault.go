@@ -29,9 +29,8 @@ type Vault struct {
 // Open reads the key at path, creating it for a new database. It refuses a key other than the one that
 // the database was first used with, since carrying on would split the credentials between two keys.
 func Open(ctx context.Context, d *db.DB, path string) (*Vault, error) {
-	const query = `SELECT COALESCE(MAX(value), '') FROM settings WHERE name = 'key_check'`
-	var want string
-	if err := d.Get(ctx, &want, query); err != nil {
+	want, err := KeyCheck(ctx, d)
+	if err != nil {
 		return nil, err
 	}
 	if want == "" {
@@ -39,30 +38,57 @@ func Open(ctx context.Context, d *db.DB, path string) (*Vault, error) {
 			return nil, err
 		}
 	}
-	wrongKey := fault.Conflict("master_key_mismatch", "%s is missing, or is not the key that this database was set up with.", path).
+	v, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	if want == "" {
+		if _, err := d.Exec(ctx, `INSERT INTO settings (name, value) VALUES ('key_check', ?) ON CONFLICT DO NOTHING`, v.check()); err != nil {
+			return nil, err
+		}
+		if want, err = KeyCheck(ctx, d); err != nil {
+			return nil, err
+		}
+	}
+	if v.check() != want {
+		return nil, wrongKey(path)
+	}
+	return v, nil
+}
+
+// KeyCheck identifies the key that a database was set up with, and reveals nothing of it. It is "" for a new database.
+func KeyCheck(ctx context.Context, d *db.DB) (check string, err error) {
+	err = d.Get(ctx, &check, `SELECT COALESCE(MAX(value), '') FROM settings WHERE name = 'key_check'`)
+	return check, err
+}
+
+// Verify refuses a key file other than the one that a KeyCheck identifies.
+func Verify(path, check string) error {
+	v, err := read(path)
+	if err == nil && v.check() != check {
+		return wrongKey(path)
+	}
+	return err
+}
+
+func (v *Vault) check() string { return hex.EncodeToString(v.Derive("key check")) }
+
+func wrongKey(path string) error {
+	return fault.Conflict("master_key_mismatch", "%s is missing, or is not the key that this database was set up with.", path).
 		Hint("Copy the original file there, or point NETX_KEY_FILE at it. Every replica needs the same one.")
+}
+
+func read(path string) (*Vault, error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, os.ErrNotExist) {
-		return nil, wrongKey
+		return nil, wrongKey(path)
 	} else if err != nil {
 		return nil, err
 	}
-	v := &Vault{master: []byte(strings.TrimSpace(string(text)))}
+	v := &Vault{master: []byte(strings.TrimSpace(strings.TrimPrefix(string(text), "\uFEFF")))}
 	if len(v.master) < 32 {
 		return nil, fault.Invalid("master_key_too_short", "The key in %s has fewer than 32 characters.", path).
 			Hint("Restore the original file or, for a new database, delete it so that netx creates one.")
-	}
-	check := hex.EncodeToString(v.Derive("key check"))
-	if want == "" {
-		if _, err := d.Exec(ctx, `INSERT INTO settings (name, value) VALUES ('key_check', ?) ON CONFLICT DO NOTHING`, check); err != nil {
-			return nil, err
-		}
-		if err := d.Get(ctx, &want, query); err != nil {
-			return nil, err
-		}
-	}
-	if check != want {
-		return nil, wrongKey
 	}
 	block, err := aes.NewCipher(v.Derive("credentials"))
 	if err != nil {
@@ -115,4 +141,13 @@ func CreateSecretFile(path, secret string) error {
 		return err
 	}
 	return nil
+}
+
+// CopySecretFile is CreateSecretFile with the secret of another file.
+func CopySecretFile(from, to string) error {
+	secret, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return CreateSecretFile(to, strings.TrimSpace(string(secret)))
 }
