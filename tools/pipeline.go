@@ -116,10 +116,14 @@ func parseArguments(text []byte) (gjson.Result, error) {
 func (p *Pipeline) authorise(call *Call, tool *Tool, name string) error {
 	if tool == nil {
 		unknown := fault.NotFound(UnknownTool, "There is no tool %q.", brief(name))
+		nearest, least := "", 4
 		for _, t := range p.Catalog.View(call).List(KindTool) {
-			if levenshtein.ComputeDistance(strings.ToLower(t.Name), strings.ToLower(brief(name))) <= 3 {
-				return unknown.Hint("Did you mean %s?", t.Name)
+			if d := levenshtein.ComputeDistance(strings.ToLower(t.Name), strings.ToLower(brief(name))); d < least {
+				nearest, least = t.Name, d
 			}
+		}
+		if nearest != "" {
+			return unknown.Hint("Did you mean %s?", nearest)
 		}
 		return unknown.Hint("tools/list, or `netx call` with no arguments, lists the tools.")
 	}

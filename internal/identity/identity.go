@@ -196,7 +196,16 @@ func (s *Service) Authenticate(ctx context.Context, token string) (Caller, error
 		}
 		return admin.caller(BootstrapToken, "bootstrap", "bootstrap", file.scopes)
 	}
-	return s.loginCaller(dir, token)
+	if !strings.HasPrefix(token, keyPrefix) {
+		return s.loginCaller(dir, token)
+	}
+	if dir, err = s.directory.Latest(ctx); err != nil { // a script uses a key as soon as it has made it
+		return Caller{}, err
+	}
+	if key := dir.keys[hash]; key != nil {
+		return s.keyCaller(ctx, dir, key)
+	}
+	return Caller{}, invalidToken()
 }
 
 func hashToken(token string) string {

@@ -88,12 +88,14 @@ func (s *Service) CreateKey(ctx context.Context, k NewKey) (string, error) {
 	})
 }
 
+const keyPrefix = "netx_"
+
 // newKey is 256 random bits in base 62, which a double click selects whole.
 func newKey() string {
 	random := make([]byte, 32)
 	_, _ = rand.Read(random) // never fails
 	digits := new(big.Int).SetBytes(random).Text(62)
-	return "netx_" + strings.Repeat("0", 43-len(digits)) + digits
+	return keyPrefix + strings.Repeat("0", 43-len(digits)) + digits
 }
 
 // RevokeKey ends a key for good, and frees its name.

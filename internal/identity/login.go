@@ -33,7 +33,7 @@ type loginClaims struct {
 // there is one; a name that matches nobody may be a password typed in the wrong box.
 func (s *Service) Login(ctx context.Context, name, password, address string) (string, Caller, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
-	dir, err := s.directory.Get(ctx)
+	dir, err := s.directory.Latest(ctx)
 	if err != nil {
 		return "", Caller{}, err
 	}

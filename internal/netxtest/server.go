@@ -27,6 +27,7 @@ type Server struct {
 }
 
 var (
+	trouble   = regexp.MustCompile(`level=(WARN|ERROR).*`)
 	listening = regexp.MustCompile(`msg=listening url=(\S+)`)
 	tokenFile = regexp.MustCompile(`Bearer \$\(cat '(.*)'\)`)
 )
@@ -77,9 +78,16 @@ func (s *Server) Address() string { return s.URL[strings.LastIndexByte(s.URL, '/
 
 // Stop stops the server as an init system would, and fails the test unless it ends cleanly.
 func (s *Server) Stop() {
-	if s.end(syscall.SIGTERM) && (!s.cmd.ProcessState.Success() || s.t.Failed()) {
-		output := s.Output()
+	if !s.end(syscall.SIGTERM) {
+		return
+	}
+	output := s.Output()
+	if !s.cmd.ProcessState.Success() {
 		s.t.Errorf("the server ended with %v:\n%s", s.cmd.ProcessState, output[max(len(output)-8000, 0):])
+	} else if s.t.Failed() {
+		for _, line := range trouble.FindAllString(output, 20) {
+			s.t.Log(line)
+		}
 	}
 }
 
