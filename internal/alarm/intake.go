@@ -1,0 +1,236 @@
+package alarm
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"netx/internal/db"
+)
+
+// Outcome counts what some reports did.
+type Outcome struct {
+	Raised    int `json:"raised"`
+	Repeated  int `json:"repeated"`
+	Cleared   int `json:"cleared"`
+	Events    int `json:"events,omitempty"`
+	Unchanged int `json:"unchanged"` // late, known already, or the clear of something that wasn't raised
+}
+
+// Take stores reports, in order, all or none, and notes that the feed named source was heard.
+// A call costs one write to disk, so give it all that has arrived, up to some thousands.
+func (s *Store) Take(ctx context.Context, source string, reports []Report) (Outcome, error) {
+	return s.write(ctx, source, func(b *batch) error {
+		if err := b.take(ctx, reports); err != nil {
+			return err
+		}
+		return b.heard(ctx, len(reports))
+	})
+}
+
+// Snapshot is all that a source finds wrong at one moment.
+type Snapshot struct {
+	// At is when the reading began. Whatever was reported since then stands.
+	At db.Time
+	// Reports has a Raise for each fault. It may have a Clear for each thing seen to be healthy: that closes
+	// the alarm whichever source raised it, and costs nothing if there is none.
+	Reports []Report
+	// The source's own alarms that Reports lacks are cleared: those of this device and of these kinds, or
+	// of all if empty, and none if the reading was Partial.
+	DeviceID string
+	Kinds    []Kind
+	Partial  bool
+}
+
+// Reconcile makes the alarms agree with snapshots, in one transaction, and notes that the feed was heard.
+func (s *Store) Reconcile(ctx context.Context, source string, snapshots ...Snapshot) (Outcome, error) {
+	return s.write(ctx, source, func(b *batch) error {
+		b.snapshot = true
+		count := 0
+		for _, snapshot := range snapshots {
+			at := min(cmp.Or(snapshot.At, b.now), b.now)
+			reports := slices.Clone(snapshot.Reports)
+			for i := range reports {
+				reports[i].At = at
+			}
+			// Raises go first, so that a healthy session can't be taken for a broken one to the same peer.
+			slices.SortStableFunc(reports, func(a, b Report) int { return cmp.Compare(a.Action, b.Action) })
+			b.raised, count = map[string]bool{}, count+len(reports)
+			if err := b.take(ctx, reports); err != nil {
+				return err
+			}
+			if !snapshot.Partial {
+				var w db.Where
+				w.Equal("source", source)
+				w.Equal("node", snapshot.DeviceID)
+				in(&w, "kind", snapshot.Kinds)
+				if _, err := b.clearWhere(ctx, w, at); err != nil {
+					return err
+				}
+			}
+		}
+		return b.heard(ctx, count)
+	})
+}
+
+// batch is one transaction's work on the alarms.
+type batch struct {
+	Outcome
+	store    *Store
+	tx       *db.Tx
+	source   string
+	now      db.Time
+	snapshot bool
+	file     bool            // reading it again is not a repeat
+	raised   map[string]bool // if not nil, gathers the keys of raises
+
+	history []Alarm
+}
+
+func (s *Store) write(ctx context.Context, source string, fn func(*batch) error) (Outcome, error) {
+	if _, err := s.linked.Get(ctx); err != nil {
+		return Outcome{}, err
+	}
+	b := &batch{store: s, source: source}
+	err := s.db.Change(ctx, Topic, func(tx *db.Tx) error {
+		b.tx, b.now = tx, db.Now()
+		return fn(b)
+	})
+	if err != nil {
+		return Outcome{}, err
+	}
+	return b.Outcome, nil
+}
+
+// chunk is how many reports are worked on at once, which bounds the memory of a large batch.
+const chunk = 2048
+
+func (b *batch) take(ctx context.Context, reports []Report) error {
+	entries := make([]entry, 0, min(len(reports), chunk))
+	for part := range slices.Chunk(reports, chunk) {
+		entries = entries[:0]
+		for _, r := range part {
+			entries = append(entries, r.normal(b.now))
+		}
+		if err := b.takeChunk(ctx, entries); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) takeChunk(ctx context.Context, entries []entry) error {
+	var keys []string
+	for i := range entries {
+		if entries[i].Action != Note {
+			keys = append(keys, entries[i].key)
+		}
+	}
+	set := workingSet{byKey: make(map[string]*record, len(keys)), sessions: map[sessionGroup][]*record{}}
+	if err := set.load(ctx, b.tx, keys); err != nil {
+		return err
+	}
+	var events []*entry
+	nodes := map[string]string{} // those that may be new, and their reported names
+	for i := range entries {
+		e := &entries[i]
+		if e.Action == Note {
+			events, nodes[e.node] = append(events, e), e.Host
+			continue
+		}
+		r, err := set.find(ctx, b.tx, e)
+		if err != nil {
+			return err
+		}
+		if b.raised != nil && e.Action == Raise {
+			b.raised[r.Key] = true
+		} else if b.snapshot && b.raised[r.Key] {
+			continue
+		}
+		if b.apply(r, e); r.change == rewritten && r.Node == e.node {
+			nodes[e.node] = cmp.Or(e.Host, nodes[e.node])
+		}
+	}
+	b.Events += len(events)
+	if err := b.addNodes(ctx, nodes); err != nil {
+		return err
+	}
+	return b.save(ctx, set.records, events)
+}
+
+// clearWhere clears the current alarms that fit w, unless this batch raised them or they are newer than at.
+func (b *batch) clearWhere(ctx context.Context, w db.Where, at db.Time) (int, error) {
+	w.Add("cleared_at = 0 AND as_of <= ?", at)
+	var keys []string
+	if err := b.tx.Select(ctx, &keys, `SELECT alarm_key FROM alarms`+w.SQL(), w.Args...); err != nil {
+		return 0, err
+	}
+	keys = slices.DeleteFunc(keys, func(key string) bool { return b.raised[key] })
+	for part := range slices.Chunk(keys, chunk) {
+		entries := make([]entry, len(part))
+		for i, key := range part {
+			entries[i] = entry{Report: Report{Action: Clear, Key: key, At: at, lastSeen: b.now}, key: key}
+		}
+		if err := b.takeChunk(ctx, entries); err != nil {
+			return 0, err
+		}
+	}
+	return len(keys), nil
+}
+
+// workingSet is the records that a chunk touches.
+type workingSet struct {
+	records  []*record
+	byKey    map[string]*record
+	sessions map[sessionGroup][]*record
+}
+
+type sessionGroup struct {
+	node string
+	kind Kind
+}
+
+// add returns the set's own record for r's key.
+func (s *workingSet) add(r *record) *record {
+	if s.byKey[r.Key] == nil {
+		s.byKey[r.Key], s.records, r.storedCount = r, append(s.records, r), r.Count
+	}
+	return s.byKey[r.Key]
+}
+
+func (s *workingSet) load(ctx context.Context, tx *db.Tx, keys []string) error {
+	found, err := selectIn[*record](ctx, tx, `SELECT * FROM alarms WHERE alarm_key`, keys)
+	for _, r := range found {
+		s.add(r)
+	}
+	return err
+}
+
+// find returns the record that e is about, which may be blank.
+func (s *workingSet) find(ctx context.Context, tx *db.Tx, e *entry) (*record, error) {
+	exact := s.byKey[e.key]
+	if exact == nil {
+		exact = s.add(&record{Alarm: Alarm{Key: e.key}})
+	}
+	if exact.current() || e.Key != "" || !e.Kind.adjacency() {
+		return exact, nil
+	}
+	group := sessionGroup{e.node, e.Kind}
+	sessions, ok := s.sessions[group]
+	if !ok {
+		if err := tx.Select(ctx, &sessions, `SELECT * FROM alarms WHERE node = ? AND kind = ? AND cleared_at = 0 ORDER BY id`, e.node, e.Kind); err != nil {
+			return nil, err
+		}
+		for i, r := range sessions {
+			sessions[i] = s.add(r)
+		}
+	}
+	s.sessions[group] = sessions
+	if i := slices.IndexFunc(sessions, func(r *record) bool { return r.sameAdjacency(e) }); i >= 0 {
+		return sessions[i], nil
+	}
+	if e.Action == Raise {
+		s.sessions[group] = append(sessions, exact)
+	}
+	return exact, nil
+}

@@ -1,0 +1,175 @@
+package alarm
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"netx/internal/db"
+	"netx/internal/parse"
+)
+
+// Scope chooses alarms or events for another domain. Empty fields choose all.
+type Scope struct {
+	DeviceIDs []string // managed devices; at most 20,000
+	NEIDs     []string // NEs, managed or not; with DeviceIDs, either will do
+	Port      string   // in any spelling
+	Kinds     []Kind
+	// From and To, inclusive, choose the alarms that were current at some time between them, and the events within them.
+	From, To db.Time
+	Limit    int // zero is DefaultLimit
+}
+
+// DefaultLimit is the most rows that a read returns, unless its Scope says.
+const DefaultLimit = 10_000
+
+func (sc Scope) where() db.Where {
+	var w, devices, nes db.Where
+	in(&devices, "device_id", sc.DeviceIDs)
+	in(&nes, "ne_id", sc.NEIDs)
+	var nodes []string
+	for _, part := range []db.Where{devices, nes} {
+		if len(part.Args) > 0 {
+			nodes = append(nodes, "SELECT node FROM alarm_nodes"+part.SQL())
+		}
+	}
+	if nodes != nil {
+		w.Add("a.node IN ("+strings.Join(nodes, " UNION ")+")", slices.Concat(devices.Args, nes.Args)...)
+	}
+	in(&w, "a.kind", sc.Kinds)
+	w.Equal("a.port_key", parse.PortKey(sc.Port))
+	return w
+}
+
+func between(w *db.Where, start, end string, from, to db.Time) {
+	if from != 0 {
+		w.Add(end+" >= ?", from)
+	}
+	if to != 0 {
+		w.Add(start+" <= ?", to)
+	}
+}
+
+const (
+	withNode      = " a JOIN alarm_nodes n ON n.node = a.node"
+	originColumns = "n.device_id, n.ne_id, n.host_name"
+)
+
+var shownColumns = "a." + strings.ReplaceAll(alarmColumns+", "+markColumns, ", ", ", a.") + ", " + originColumns
+
+// read returns up to the scope's limit of rows, and whether there were more.
+func read[T any](ctx context.Context, s *Store, sc Scope, query string, w db.Where, order string) (rows []T, more bool, err error) {
+	if _, err := s.linked.Get(ctx); err != nil {
+		return nil, false, err
+	}
+	limit := cmp.Or(sc.Limit, DefaultLimit)
+	err = s.db.Select(ctx, &rows, query+w.SQL()+" ORDER BY "+order+" LIMIT ?", append(w.Args, limit+1)...)
+	return rows[:min(len(rows), limit)], len(rows) > limit, err
+}
+
+// Current returns the current alarms, gravest and then newest first, and whether the limit cut them. From plays no part.
+func (s *Store) Current(ctx context.Context, sc Scope) (alarms []Alarm, more bool, err error) {
+	w := sc.where()
+	w.Add("a.cleared_at = 0")
+	between(&w, "a.raised_at", "", 0, sc.To)
+	if alarms, more, err = read[Alarm](ctx, s, sc, "SELECT a.id, "+shownColumns+" FROM alarms"+withNode, w, "a.severity DESC, a.raised_at DESC, a.alarm_key"); err != nil {
+		return nil, false, err
+	}
+	return alarms, more, s.mark(ctx, len(alarms), func(i int) *Alarm { return &alarms[i] })
+}
+
+// History returns the cleared alarms, last cleared first, and whether the limit cut them. A timeline needs Current too.
+func (s *Store) History(ctx context.Context, sc Scope) (alarms []Alarm, more bool, err error) {
+	w := sc.where()
+	between(&w, "a.raised_at", "a.cleared_at", sc.From, sc.To)
+	if alarms, more, err = read[Alarm](ctx, s, sc, "SELECT a.cleared_by, "+shownColumns+" FROM alarm_history"+withNode, w, "a.cleared_at DESC, a.id DESC"); err != nil {
+		return nil, false, err
+	}
+	return alarms, more, s.mark(ctx, len(alarms), func(i int) *Alarm { return &alarms[i] })
+}
+
+// Events returns the events, newest first, and whether the limit cut them.
+func (s *Store) Events(ctx context.Context, sc Scope) (events []Event, more bool, err error) {
+	w := sc.where()
+	between(&w, "a.at", "a.at", sc.From, sc.To)
+	return read[Event](ctx, s, sc, "SELECT a.node, a.at, "+whatColumns+", "+originColumns+" FROM alarm_events"+withNode, w, "a.at DESC, a.id DESC")
+}
+
+// Flapping returns the alarms that flap now, those that happen to be clear among them, last raised first.
+func (s *Store) Flapping(ctx context.Context, sc Scope) (alarms []Alarm, more bool, err error) {
+	w := sc.where()
+	w.Add("a.flapping_until > 0 AND a.flapping_until > ?", db.Now())
+	if alarms, more, err = read[Alarm](ctx, s, sc, "SELECT a.id, "+shownColumns+" FROM alarms"+withNode, w, "a.flapping_until DESC"); err != nil {
+		return nil, false, err
+	}
+	return alarms, more, s.mark(ctx, len(alarms), func(i int) *Alarm { return &alarms[i] })
+}
+
+// Tally is the current alarms of one port of a device, or, with no PortKey, those that name no port.
+type Tally struct {
+	Origin
+	PortKey string   `db:"port_key"`
+	Worst   Severity `db:"worst"`
+	Count   int      `db:"n"`
+}
+
+// Tallies counts the current alarms by device and port, however many there are: enough to colour a map.
+func (s *Store) Tallies(ctx context.Context, sc Scope) (tallies []Tally, err error) {
+	if _, err := s.linked.Get(ctx); err != nil {
+		return nil, err
+	}
+	w := sc.where()
+	w.Add("a.cleared_at = 0")
+	err = s.db.Select(ctx, &tallies, "SELECT "+originColumns+", a.port_key, MAX(a.severity) AS worst, COUNT(*) AS n FROM alarms"+withNode+
+		w.SQL()+" GROUP BY 1, 2, 3, 4", w.Args...)
+	return tallies, err
+}
+
+// Window is planned work, during which alarms on its devices are expected.
+type Window struct {
+	Name      string
+	DeviceIDs []string
+	From, To  db.Time // To is zero while it has no end
+}
+
+// WindowFunc returns the windows that reach into the time from since until now.
+type WindowFunc func(ctx context.Context, since db.Time) ([]Window, error)
+
+// Expect adds a source of maintenance windows. Call it while netx is wired. An alarm is expected if it was raised
+// in a window and has not outlasted it. It is only marked, never hidden.
+func (s *Store) Expect(windows WindowFunc) { s.windows = append(s.windows, windows) }
+
+// mark fills in what depends on the present moment.
+func (s *Store) mark(ctx context.Context, n int, at func(int) *Alarm) error {
+	if n == 0 {
+		return nil
+	}
+	now := db.Now()
+	since := now
+	for i := range n {
+		a := at(i)
+		a.Flapping, since = a.FlappingUntil > cmp.Or(a.ClearedAt, now), min(since, a.RaisedAt)
+	}
+	byDevice := map[string][]*Window{}
+	for _, source := range s.windows {
+		windows, err := source(ctx, since)
+		if err != nil {
+			return err
+		}
+		for i, w := range windows {
+			for _, id := range w.DeviceIDs {
+				byDevice[id] = append(byDevice[id], &windows[i])
+			}
+		}
+	}
+	for i := range n {
+		a := at(i)
+		for _, w := range byDevice[a.DeviceID] {
+			if a.RaisedAt >= w.From && (w.To == 0 || cmp.Or(a.ClearedAt, now) <= w.To) {
+				a.Expected, a.Window = true, w.Name
+			}
+		}
+	}
+	return nil
+}
