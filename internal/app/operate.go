@@ -1,25 +1,123 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
 
+	"netx/internal/audit"
+	"netx/internal/db"
+	"netx/internal/doctor"
+	"netx/internal/fault"
+	"netx/internal/metrics"
 	"netx/internal/schedule"
+	"netx/internal/throttle"
+	"netx/rbac"
+	"netx/skills"
+	"netx/tools"
+	"netx/tools/operate"
 )
 
 type operateParts struct {
 	// Schedule takes background work from any open or serve function, and runs it only in a server.
 	Schedule *schedule.Scheduler
+	claims   *schedule.Claims
 }
 
 // OperateSettings are flags of `netx serve`.
-type OperateSettings struct{}
+type OperateSettings struct {
+	RateLimit          int   `default:"200" group:"Limits" help:"Calls a second for each caller, a tenth of which may reach routers; 0 for no limit."`
+	ConcurrencyLimit   int   `default:"64" group:"Limits" help:"Calls under way at once for each caller; 0 for no limit."`
+	AuditRetentionDays int   `default:"365" group:"Limits" help:"Days to keep the audit log, and revoked keys."`
+	AuditMaxRows       int64 `default:"10000000" group:"Limits" help:"Audit rows to keep. Router commands are kept beyond this, until they are too old."`
+}
 
 func (a *App) openOperate(context.Context) error {
-	a.Schedule = schedule.New(a.DB, a.Log)
+	a.Schedule, a.claims = schedule.New(a.DB, a.Log), schedule.NewClaims(a.DB)
+	a.Catalog.Add(operate.Group{DB: a.DB, Schedule: a.Schedule, Inventory: a.Inventory, KeyFile: a.Config.KeyPath()}.Tools()...)
 	return nil
 }
 
 func (a *App) serveOperate(_ context.Context, s *Serving) error {
+	c := s.Config.OperateSettings
+	if c.RateLimit < 0 || c.ConcurrencyLimit < 0 || c.AuditRetentionDays < 1 || c.AuditRetentionDays > 36500 || c.AuditMaxRows < 1 {
+		return errors.New("--rate-limit and --concurrency-limit can't be negative, --audit-retention-days must be 1 to 36500, and --audit-max-rows positive")
+	}
+	limit := throttle.New(throttle.Limits{PerSecond: c.RateLimit, AtOnce: c.ConcurrencyLimit})
+	a.Pipeline.Admit = func(call *tools.Call, tool *tools.Tool) (func(), error) {
+		return limit.Admit(call.Caller.Owner, tool.OpenWorld)
+	}
+	m := a.newMetrics()
+	a.Pipeline.Observe = m.Observe
+	s.HTTP.Handle("GET /metrics", s.HTTP.Guard(rbac.DevicesRead, func(w http.ResponseWriter, r *http.Request, _ *tools.Call) { m.ServeHTTP(w, r) }))
+	a.Schedule.Every("core-retention", 10*time.Minute, func(ctx context.Context) error {
+		before := db.At(time.Now().AddDate(0, 0, -c.AuditRetentionDays))
+		return errors.Join(a.Audit.Prune(ctx, before, c.AuditMaxRows), a.Identity.PruneKeys(ctx, before), a.Jobs.Sweep(ctx), a.claims.Sweep(ctx))
+	})
 	s.Go(func(ctx context.Context) error { a.Schedule.Run(ctx); return nil })
 	return nil
+}
+
+func (a *App) newMetrics() *metrics.Registry {
+	var names []string
+	for _, tool := range a.Catalog.Tools {
+		names = append(names, tool.Name)
+	}
+	m := metrics.New(names, a.Log)
+	m.Gauge("netx_build_info", "Always 1.", func(_ context.Context, set metrics.Set) error { set(1, Version()); return nil }, "version")
+	m.Gauge("netx_database_bytes", "The size of the database.", func(ctx context.Context, set metrics.Set) error {
+		n, err := a.DB.Size(ctx)
+		set(float64(n))
+		return err
+	})
+	m.Gauge("netx_jobs_running", "Callers' jobs under way, on all replicas.", func(ctx context.Context, set metrics.Set) error {
+		n, err := a.Jobs.Running(ctx)
+		set(float64(n))
+		return err
+	})
+	m.Gauge("netx_queue_items", "Background work, on all replicas.", func(ctx context.Context, set metrics.Set) error {
+		depths, err := a.Schedule.Depths(ctx)
+		for name, d := range depths {
+			set(float64(d.Waiting), name, "waiting")
+			set(float64(d.Running), name, "running")
+		}
+		return err
+	}, "queue", "state")
+	m.Gauge("netx_periodic_age_seconds", "Time since periodic work last began, and how that run ended.", func(ctx context.Context, set metrics.Set) error {
+		runs, err := a.Schedule.LastRuns(ctx)
+		for name, run := range runs {
+			set(db.Now().Sub(run.StartedAt).Seconds(), name, cmp.Or(run.Failure, audit.OK))
+		}
+		return err
+	}, "work", "outcome")
+	return m
+}
+
+// TokenPath is the bootstrap token's file, unless a setting names another.
+func (c *Config) TokenPath() string { return filepath.Join(c.DataDir, "auth", "mcp_token") }
+
+// Installed refuses settings that lead to no installation, for a command that must not start a new one.
+func (c *Config) Installed() error {
+	path := filepath.Join(c.DataDir, db.File)
+	if c.DatabaseURL != "" {
+		path = c.KeyPath()
+	}
+	_, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return fault.NotFound("not_installed", "There is no netx installation here: %s is missing.", path).
+			Hint("Give this command the server's NETX_DATA_DIR, NETX_DATABASE_URL and NETX_KEY_FILE. `netx serve` starts a new installation.")
+	}
+	return err
+}
+
+// Examine makes the checks of `netx doctor` that need the database.
+func (a *App) Examine(ctx context.Context) []doctor.Finding {
+	found := []doctor.Finding{doctor.Database(ctx, a.DB)}
+	found = append(found, doctor.Server(ctx, a.Schedule)...)
+	found = append(found, doctor.Devices(ctx, a.Inventory)...)
+	return append(found, doctor.Skills(skills.Check(a.Config.SkillsRoot, tools.SkillDirs, a.Catalog.Arguments())))
 }

@@ -23,6 +23,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/jmoiron/sqlx"
 	"github.com/ncruces/go-sqlite3/driver"
@@ -85,6 +86,10 @@ func openPostgres(ctx context.Context, databaseURL string, format int64) (*DB, e
 	limit(pool, 24)
 	d := &DB{read: pool, write: pool, postgres: true}
 	if err := d.migrate(ctx, format); err != nil {
+		if refusal, ok := errors.AsType[*pgconn.ConnectError](err); ok { // it names the user and the host, and no password
+			err = fault.Failed("database_unavailable", "netx can't connect to PostgreSQL: %s", strings.Join(strings.Fields(refusal.Error()), " ")).
+				Hint("Check that it is running, and the host, user, password and database in NETX_DATABASE_URL.")
+		}
 		return nil, errors.Join(fmt.Errorf("opening PostgreSQL: %w", err), d.Close())
 	}
 	return d, nil
@@ -93,6 +98,9 @@ func openPostgres(ctx context.Context, databaseURL string, format int64) (*DB, e
 func openSQLite(ctx context.Context, dataDir string, format int64) (*DB, error) {
 	path, err := filepath.Abs(filepath.Join(dataDir, File))
 	if err != nil {
+		return nil, err
+	}
+	if err := refuseMoved(dataDir); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(dataDir, 0o700); err != nil {

@@ -137,23 +137,3 @@ func cell[T any]() (any, func() any) {
 		return c.V
 	}
 }
-
-// Size is how many bytes the database takes.
-func (d *DB) Size(ctx context.Context) (n int64, err error) {
-	query := `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`
-	if d.postgres {
-		query = `SELECT pg_database_size(current_database())`
-	}
-	err = d.Get(ctx, &n, query)
-	return n, err
-}
-
-// Check looks for damage in SQLite's file, and returns the first that it finds, or "". PostgreSQL minds its own.
-func (d *DB) Check(ctx context.Context) (damage string, err error) {
-	if !d.postgres {
-		err = d.Get(ctx, &damage, `SELECT COALESCE(
-			(SELECT integrity_check FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok'),
-			(SELECT 'a row of ' || "table" || ' refers to none in ' || parent FROM pragma_foreign_key_check), '')`)
-	}
-	return damage, err
-}

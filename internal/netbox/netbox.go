@@ -16,8 +16,8 @@ import (
 // Source is a NetBox, and what to take from it.
 type Source struct {
 	URL, Token string
-	Filter     string            // a query for /api/dcim/devices/; status is active unless it says otherwise
-	Platforms  map[string]string // netx's platform for a NetBox slug
+	Filter     string   // a query for /api/dcim/devices/; status is active unless it says otherwise
+	Platforms  []string // SLUG=PLATFORM, for the NetBox platforms whose names netx doesn't know
 }
 
 // Device is a device that netx can log in to.
@@ -77,6 +77,13 @@ func Read(ctx context.Context, s Source) (Network, error) {
 	if err != nil {
 		return Network{}, fault.Invalid("invalid_argument", "The filter is not a query.").Hint("Write --filter as in NetBox's own addresses, such as site=ams1&role=core.")
 	}
+	platforms := map[string]string{}
+	for _, pair := range s.Platforms {
+		slug, id, _ := strings.Cut(pair, "=")
+		if platforms[slug] = id; vendors.ByID(id) == nil {
+			return Network{}, fault.Invalid("invalid_argument", "%q is not SLUG=PLATFORM.", pair).Hint("Choose from: %s.", strings.Join(vendors.IDs(), ", "))
+		}
+	}
 	if !query.Has("status") {
 		query.Set("status", "active")
 	}
@@ -91,7 +98,7 @@ func Read(ctx context.Context, s Source) (Network, error) {
 		return Network{}, err
 	}
 	var n Network
-	n.addLinks(ports, n.addDevices(devices, s.Platforms))
+	n.addLinks(ports, n.addDevices(devices, platforms))
 	return n, nil
 }
 

@@ -77,7 +77,7 @@ func (s *Scheduler) connect(ctx context.Context) (*client, error) {
 // which River can only guess from a time limit.
 func (s *Scheduler) seat(ctx context.Context) (string, *db.Lock, error) {
 	for n := 1; ; n++ {
-		name := fmt.Sprint("replica-", n)
+		name := seatName(n)
 		if lock, err := s.db.TryLock(ctx, name); lock != nil || err != nil {
 			return name, lock, err
 		}
@@ -192,12 +192,16 @@ func (r *rescuer) rescue(ctx context.Context, seat string, jobs []*rivertype.Job
 	})
 }
 
-// Serving reports whether a server is running on a SQLite database.
+// Serving reports whether a server is running on the database. It looks at the first eight seats.
 func (s *Scheduler) Serving(ctx context.Context) (bool, error) {
-	name, seat, err := s.seat(ctx)
-	if err != nil {
-		return false, err
+	for n := 1; n <= 8; n++ {
+		lock, err := s.db.TryLock(ctx, seatName(n))
+		if lock == nil {
+			return err == nil, err
+		}
+		lock.Release()
 	}
-	seat.Release()
-	return name != "replica-1", nil
+	return false, nil
 }
+
+func seatName(n int) string { return fmt.Sprint("replica-", n) }

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	burst       = 10 * time.Second // a caller may spend this much of its allowance at once
+	burst       = 30 * time.Second // a caller may spend this much of its allowance at once
 	routerShare = 10               // one call in this many may reach a router
 )
 

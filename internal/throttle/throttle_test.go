@@ -25,9 +25,9 @@ func TestALoopingCallerIsHeldBackAlone(t *testing.T) {
 				t.Errorf("%s got %d calls in, want %d", caller, admitted, want)
 			}
 		}
-		expect("loop", true, 20)
-		expect("loop", false, 180)
-		expect("other", false, 200)
+		expect("loop", true, 60)
+		expect("loop", false, 540)
+		expect("other", false, 600)
 		time.Sleep(time.Second)
 		expect("loop", true, 2)
 
@@ -38,7 +38,7 @@ func TestALoopingCallerIsHeldBackAlone(t *testing.T) {
 			t.Errorf("a third call at once gave %v", err)
 		}
 		done()
-		expect("slow", false, 200)
+		expect("slow", false, 600)
 		limit = throttle.New(throttle.Limits{})
 		expect("benchmark", true, 1000)
 	})

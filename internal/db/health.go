@@ -1,0 +1,36 @@
+package db
+
+import (
+	"context"
+	"time"
+)
+
+// Size is how many bytes the database takes.
+func (d *DB) Size(ctx context.Context) (n int64, err error) {
+	query := `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`
+	if d.postgres {
+		query = `SELECT pg_database_size(current_database())`
+	}
+	err = d.Get(ctx, &n, query)
+	return n, err
+}
+
+// Check looks for damage in SQLite's file, and returns the first that it finds, or "". PostgreSQL minds its own.
+func (d *DB) Check(ctx context.Context) (damage string, err error) {
+	if !d.postgres {
+		err = d.Get(ctx, &damage, `SELECT COALESCE(
+			(SELECT integrity_check FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok'),
+			(SELECT 'a row of ' || "table" || ' refers to none in ' || parent FROM pragma_foreign_key_check), '')`)
+	}
+	return damage, err
+}
+
+// ClockSkew is how far this machine's clock is ahead of PostgreSQL's.
+func (d *DB) ClockSkew(ctx context.Context) (time.Duration, error) {
+	if !d.postgres {
+		return 0, nil
+	}
+	var theirs Time
+	err := d.Get(ctx, &theirs, `SELECT (EXTRACT(EPOCH FROM clock_timestamp()) * 1000)::bigint`)
+	return Now().Sub(theirs), err
+}
