@@ -19,7 +19,7 @@ func (d *DB) Size(ctx context.Context) (n int64, err error) {
 func (d *DB) Check(ctx context.Context) (damage string, err error) {
 	if !d.postgres {
 		err = d.Get(ctx, &damage, `SELECT COALESCE(
-			(SELECT integrity_check FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok'),
+			(SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok'),
 			(SELECT 'a row of ' || "table" || ' refers to none in ' || parent FROM pragma_foreign_key_check), '')`)
 	}
 	return damage, err

@@ -35,12 +35,13 @@ func TestAFullDiskGivesClearErrorsAndRecovers(t *testing.T) {
 		if strings.Contains(text, "nobody") {
 			sent++
 		} else {
-			wantText(t, text, "disk_full")
+			wantText(t, text, "audit_unavailable", "disk")
 		}
 		return failed
 	})
 	wantEqual(t, "commands sent", strings.Count(strings.Join(router.Received(), "\n"), "show users"), sent)
 	wantText(t, client.Call("listManagedNe", nil).Raw, "r1")
+	refusedWith(t, n, "disk_full", "token", "create", "--name=k", "--scopes=ne:read")
 	refusedWith(t, n, "disk_full", "backup", filepath.Join(n.DataDir, "backup"))
 	refusedWith(t, n, "0 MB are free", "doctor")
 
