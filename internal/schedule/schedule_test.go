@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"netx/internal/db"
 	"netx/internal/db/dbtest"
 	"netx/internal/schedule"
 )
@@ -120,18 +121,23 @@ func TestReplicasShareAQueueOfUniqueItems(t *testing.T) {
 	})
 }
 
-// TestDoomedReplica is the process that the next test kills.
-func TestDoomedReplica(t *testing.T) {
+// TestMain makes the test binary double as a replica to kill.
+func TestMain(m *testing.M) {
 	dir := os.Getenv("DOOMED_DIR")
 	if dir == "" {
-		t.Skip("run by TestAKilledReplicasWorkIsTakenOver")
+		os.Exit(m.Run())
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	d, err := db.Open(ctx, dir, os.Getenv("DOOMED_URL"))
+	if err != nil {
+		panic(err)
 	}
 	hang := func(ctx context.Context) error { fmt.Println("working"); <-ctx.Done(); return ctx.Err() }
-	replica(t, dir, os.Getenv("DOOMED_URL"), func(s *schedule.Scheduler) {
-		s.Every("daily", 24*time.Hour, hang)
-		s.Lead("feed", hang)
-	})
-	time.Sleep(2 * time.Minute)
+	s := schedule.New(d, slog.Default())
+	s.Every("daily", 24*time.Hour, hang)
+	s.Lead("feed", hang)
+	s.Run(ctx)
 }
 
 func TestAKilledReplicasWorkIsTakenOver(t *testing.T) {
@@ -141,7 +147,7 @@ func TestAKilledReplicasWorkIsTakenOver(t *testing.T) {
 			t.Parallel()
 			dbtest.EachURL(t, func(t *testing.T, url string) {
 				dir := t.TempDir()
-				doomed := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestDoomedReplica$")
+				doomed := exec.CommandContext(t.Context(), os.Args[0])
 				doomed.Env = append(os.Environ(), "DOOMED_DIR="+dir, "DOOMED_URL="+url)
 				out, _ := doomed.StdoutPipe()
 				if err := doomed.Start(); err != nil {
