@@ -57,7 +57,7 @@ func revision(ctx context.Context, r db.Reader, topic string) (n int64, err erro
 
 // Directory returns the NMS inventory, as of now.
 func (s *Store) Directory(ctx context.Context) (*Directory, error) {
-	if _, err := s.linked.Get(ctx); err != nil {
+	if err := s.refresh(ctx); err != nil {
 		return nil, err
 	}
 	return s.directory(ctx, s.db)

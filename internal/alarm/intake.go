@@ -64,7 +64,7 @@ func (s *Store) Reconcile(ctx context.Context, source string, snapshots ...Snaps
 				w.Equal("source", source)
 				w.Equal("node", snapshot.DeviceID)
 				in(&w, "kind", snapshot.Kinds)
-				if _, err := b.clearWhere(ctx, w, at); err != nil {
+				if err := b.clearWhere(ctx, w, at); err != nil {
 					return err
 				}
 			}
@@ -84,11 +84,11 @@ type batch struct {
 	file     bool            // reading it again is not a repeat
 	raised   map[string]bool // if not nil, gathers the keys of raises
 
-	history []Alarm
+	history []record
 }
 
 func (s *Store) write(ctx context.Context, source string, fn func(*batch) error) (Outcome, error) {
-	if _, err := s.linked.Get(ctx); err != nil {
+	if err := s.refresh(ctx); err != nil {
 		return Outcome{}, err
 	}
 	b := &batch{store: s, source: source}
@@ -159,23 +159,23 @@ func (b *batch) takeChunk(ctx context.Context, entries []entry) error {
 }
 
 // clearWhere clears the current alarms that fit w, unless this batch raised them or they are newer than at.
-func (b *batch) clearWhere(ctx context.Context, w db.Where, at db.Time) (int, error) {
+func (b *batch) clearWhere(ctx context.Context, w db.Where, at db.Time) error {
 	w.Add("cleared_at = 0 AND as_of <= ?", at)
 	var keys []string
 	if err := b.tx.Select(ctx, &keys, `SELECT alarm_key FROM alarms`+w.SQL(), w.Args...); err != nil {
-		return 0, err
+		return err
 	}
 	keys = slices.DeleteFunc(keys, func(key string) bool { return b.raised[key] })
 	for part := range slices.Chunk(keys, chunk) {
 		entries := make([]entry, len(part))
 		for i, key := range part {
-			entries[i] = entry{Report: Report{Action: Clear, Key: key, At: at, lastSeen: b.now}, key: key}
+			entries[i] = entry{Report: Report{Action: Clear, Key: key, At: at, lastSeen: b.now}, key: key, inferred: true}
 		}
 		if err := b.takeChunk(ctx, entries); err != nil {
-			return 0, err
+			return err
 		}
 	}
-	return len(keys), nil
+	return nil
 }
 
 // workingSet is the records that a chunk touches.

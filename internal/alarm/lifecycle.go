@@ -28,6 +28,7 @@ type record struct {
 	AsOf           db.Time `db:"as_of"` // At of the newest report
 	Stamp          db.Time `db:"stamp"`
 	RaisedBefore   db.Time `db:"raised_before"` // the occurrence before this one
+	HeldUntil      db.Time `db:"held_until"`    // until when this occurrence can't come back
 	PeerAliases    string  `db:"peer_aliases"`
 	Folded         string  `db:"folded"`
 	Raw            string  `db:"raw_json"`
@@ -55,7 +56,7 @@ func (r *record) late(e *entry, now db.Time) bool {
 			return false
 		case e.Action == Clear && r.current() && since < r.RaisedAt && e.At < r.RaisedAt:
 			return true
-		case e.Action == Raise && !r.current() && since <= r.RaisedAt && (now.Sub(r.LastSeen) < clearMemory || e.At <= r.AsOf):
+		case e.Action == Raise && !r.current() && since <= r.RaisedAt && (now < r.HeldUntil || e.At <= r.AsOf):
 			return true
 		}
 	}
@@ -177,7 +178,9 @@ func (b *batch) apply(r *record, e *entry) {
 		b.Raised++
 	case r.current():
 		r.heard(e)
-		b.close(r, e.At)
+		if b.close(r, e.At); e.inferred { // a later reading may show that it was only missed
+			r.HeldUntil = 0
+		}
 	case e.Key != "" && min(e.Since, b.now) > r.RaisedAt: // a whole occurrence in one report
 		r.open(e, b.source, b.now)
 		r.heard(e)
@@ -195,9 +198,7 @@ func (b *batch) apply(r *record, e *entry) {
 }
 
 func (b *batch) close(r *record, at db.Time) {
-	r.ClearedAt, r.change = max(at, r.RaisedAt), rewritten
-	closed := r.Alarm
-	closed.ClearedBy = b.source
-	b.history = append(b.history, closed)
+	r.ClearedAt, r.ClearedBy, r.HeldUntil, r.change = max(at, r.RaisedAt), b.source, b.now.Add(clearMemory), rewritten
+	b.history = append(b.history, *r)
 	b.Cleared++
 }

@@ -76,6 +76,7 @@ type node struct {
 	Origin
 	Reported string `db:"reported"` // the name that its source gave, or that it last had
 	Label    string `db:"label"`    // what it is ranked under; empty if it has no name
+	NELabel  string `db:"ne_label"` // its NE's user label, unless that is a placeholder
 	Search   string `db:"search"`
 }
 
@@ -95,14 +96,14 @@ func (d *Directory) resolve(key, reported string) node {
 		return n
 	}
 	n.NEID, n.DeviceID, n.Host = ne.ID, ne.DeviceID, cmp.Or(Named(ne.HostName, d.names[ne.DeviceID], reported), ne.HostName)
-	n.Label, n.Search = Named(n.Host, ne.UserLabel), d.searchText(ne)+"\n"+strings.ToLower(n.Reported)
+	n.Label, n.NELabel, n.Search = Named(n.Host, ne.UserLabel), Named(ne.UserLabel), d.searchText(ne)+"\n"+strings.ToLower(n.Reported)
 	return n
 }
 
 func (b *batch) saveNodes(ctx context.Context, nodes []node) error {
-	const columns = "node, reported, ne_id, device_id, host_name, label, search"
+	const columns = "node, reported, ne_id, device_id, host_name, label, ne_label, search"
 	return insert(ctx, b.tx, "alarm_nodes ("+columns+")", overwrite(columns), nodes, func(n node, args []any) []any {
-		return append(args, n.Node, n.Reported, n.NEID, n.DeviceID, n.Host, n.Label, n.Search)
+		return append(args, n.Node, n.Reported, n.NEID, n.DeviceID, n.Host, n.Label, n.NELabel, n.Search)
 	})
 }
 
@@ -139,7 +140,7 @@ func (b *batch) relink(ctx context.Context, dir *Directory) error {
 		if old.DeviceID == old.Node && dir.names[old.Node] == "" {
 			var w db.Where
 			w.Equal("node", old.Node)
-			if _, err := b.clearWhere(ctx, w, b.now); err != nil {
+			if err := b.clearWhere(ctx, w, b.now); err != nil {
 				return err
 			}
 		}

@@ -60,7 +60,7 @@ var shownColumns = "a." + strings.ReplaceAll(alarmColumns+", "+markColumns, ", "
 
 // read returns up to the scope's limit of rows, and whether there were more.
 func read[T any](ctx context.Context, s *Store, sc Scope, query string, w db.Where, order string) (rows []T, more bool, err error) {
-	if _, err := s.linked.Get(ctx); err != nil {
+	if err := s.refresh(ctx); err != nil {
 		return nil, false, err
 	}
 	limit := cmp.Or(sc.Limit, DefaultLimit)
@@ -116,7 +116,7 @@ type Tally struct {
 
 // Tallies counts the current alarms by device and port, however many there are: enough to colour a map.
 func (s *Store) Tallies(ctx context.Context, sc Scope) (tallies []Tally, err error) {
-	if _, err := s.linked.Get(ctx); err != nil {
+	if err := s.refresh(ctx); err != nil {
 		return nil, err
 	}
 	w := sc.where()

@@ -106,6 +106,7 @@ func peerKey(peer string) string {
 type entry struct {
 	Report
 	node, key, portKey string
+	inferred           bool // a Clear that no source sent
 }
 
 func (r Report) normal(now db.Time) entry {

@@ -14,7 +14,7 @@ const (
 	markColumns  = "flapping_until, acked_at, acked_by, ack_note"
 	// Most alarms leave markColumns and rareColumns at their defaults, and binding them is a third of an insert's cost.
 	plainColumns = alarmColumns + ", class, as_of, raw_json"
-	rareColumns  = "root_cause, notification_id, stamp, raised_before, peer_aliases, folded"
+	rareColumns  = "root_cause, notification_id, stamp, raised_before, held_until, peer_aliases, folded"
 	allColumns   = plainColumns + ", " + markColumns + ", " + rareColumns
 )
 
@@ -36,11 +36,11 @@ func (r *record) plainValues(args []any) []any {
 }
 
 func (r *record) allValues(args []any) []any {
-	return append(r.marks(r.plainValues(args)), r.RootCause, r.NotificationID, int64(r.Stamp), int64(r.RaisedBefore), r.PeerAliases, r.Folded)
+	return append(r.marks(r.plainValues(args)), r.RootCause, r.NotificationID, int64(r.Stamp), int64(r.RaisedBefore), int64(r.HeldUntil), r.PeerAliases, r.Folded)
 }
 
 func (r *record) plain() bool {
-	return r.ID == 0 && r.FlappingUntil|r.AckedAt|r.Stamp|r.RaisedBefore == 0 && r.RootCause == "" && r.NotificationID == "" && r.PeerAliases == "" && r.Folded == ""
+	return r.ID == 0 && r.FlappingUntil|r.AckedAt|r.Stamp|r.RaisedBefore|r.HeldUntil == 0 && r.RootCause == "" && r.NotificationID == "" && r.PeerAliases == "" && r.Folded == ""
 }
 
 // overwrite is the clause that makes an insert replace the row with the same first column.
@@ -92,8 +92,8 @@ func (b *batch) save(ctx context.Context, records []*record, events []*entry) er
 	}
 	history := b.history
 	b.history = nil
-	if err := insert(ctx, b.tx, "alarm_history ("+alarmColumns+", "+markColumns+", cleared_by)", "", history, func(a Alarm, args []any) []any {
-		return append(a.marks(a.values(args)), a.ClearedBy)
+	if err := insert(ctx, b.tx, "alarm_history ("+alarmColumns+", "+markColumns+", folded, cleared_by)", "", history, func(r record, args []any) []any {
+		return append(r.marks(r.values(args)), r.Folded, r.ClearedBy)
 	}); err != nil {
 		return err
 	}

@@ -28,6 +28,7 @@ CREATE TABLE alarms (
     as_of           BIGINT NOT NULL,
     stamp           BIGINT NOT NULL DEFAULT 0,
     raised_before   BIGINT NOT NULL DEFAULT 0,
+    held_until      BIGINT NOT NULL DEFAULT 0,
     peer_aliases    TEXT NOT NULL DEFAULT '',
     folded          TEXT NOT NULL DEFAULT '',
     raw_json        TEXT NOT NULL
@@ -58,6 +59,7 @@ CREATE TABLE alarm_history (
     acked_at       BIGINT NOT NULL,
     acked_by       TEXT NOT NULL,
     ack_note       TEXT NOT NULL,
+    folded         TEXT NOT NULL,
     cleared_by     TEXT NOT NULL
 );
 CREATE INDEX alarm_history_node ON alarm_history (node, cleared_at);
@@ -87,6 +89,7 @@ CREATE TABLE alarm_nodes (
     device_id TEXT NOT NULL,
     host_name TEXT NOT NULL,
     label     TEXT NOT NULL,
+    ne_label  TEXT NOT NULL,
     search    TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX alarm_nodes_device ON alarm_nodes (device_id);

@@ -1,0 +1,170 @@
+package alarm
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"netx/internal/db"
+	"netx/internal/usersql"
+)
+
+// The keys of buckets whose value is blank.
+const (
+	MissingHost = "(host_name missing)"
+	Empty       = "(empty)"
+)
+
+// Bucket is how many alarms have a value.
+type Bucket struct {
+	Key   string `db:"k" json:"key"`
+	Count int    `db:"n" json:"count"`
+}
+
+func ranked(counts map[string]int) []Bucket {
+	buckets := make([]Bucket, 0, len(counts))
+	for key, n := range counts {
+		buckets = append(buckets, Bucket{key, n})
+	}
+	slices.SortFunc(buckets, func(a, b Bucket) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Key, b.Key)) })
+	return buckets
+}
+
+// Summary is alarms by severity and by host, largest count first.
+type Summary struct {
+	Total       int
+	BySeverity  []Bucket
+	ByHost      []Bucket // MissingHost among them
+	MissingHost int
+	FirstSeen   db.Time `db:"first"` // the least and the greatest last-seen time
+	LastSeen    db.Time `db:"last"`
+}
+
+// Summarise counts the alarms that fit a filter.
+func (s *Store) Summarise(ctx context.Context, f Filter) (sum Summary, err error) {
+	sel, err := s.selection(ctx, f)
+	if err != nil {
+		return sum, err
+	}
+	var cells []struct {
+		Bucket
+		Severity Severity `db:"severity"`
+	}
+	if err := s.db.Select(ctx, &cells, "SELECT n.label AS k, a.severity, a.n FROM (SELECT node, severity, COUNT(*) AS n"+sel.from()+" GROUP BY node, severity)"+withNode, sel.Args...); err != nil {
+		return sum, err
+	}
+	severities, hosts := map[string]int{}, map[string]int{}
+	for _, c := range cells {
+		severities[c.Severity.String()] += c.Count
+		hosts[cmp.Or(c.Key, MissingHost)] += c.Count
+		sum.Total += c.Count
+	}
+	sum.BySeverity, sum.ByHost, sum.MissingHost = ranked(severities), ranked(hosts), hosts[MissingHost]
+	err = s.db.Get(ctx, &sum, "SELECT COALESCE(MIN(last_seen_at), 0) AS first, COALESCE(MAX(last_seen_at), 0) AS last"+sel.from("last_seen_at"), sel.Args...)
+	return sum, err
+}
+
+// Pair is how many alarms have one or two values.
+type Pair struct {
+	Bucket
+	Key2 *string `db:"k2" json:"key2"`
+}
+
+// Groups is alarms counted by one or two fields.
+type Groups struct {
+	Pairs       []Pair // largest count first
+	Total       int    `db:"total"`   // alarms
+	Buckets     int    `db:"buckets"` // before the limit
+	MissingHost int    `db:"missing"`
+}
+
+// Group counts the alarms that fit a filter by one or two fields. With named, no bucket has a missing host as a key.
+func (s *Store) Group(ctx context.Context, f Filter, by []*Field, named bool, limit int) (Groups, error) {
+	sel, err := s.selection(ctx, f)
+	if err != nil {
+		return Groups{}, err
+	}
+	columns, keys, unnamed := []string{"node"}, []string{"", "CAST(NULL AS TEXT)"}, "1 = 0"
+	for i, field := range by {
+		if field.stored != "" && !slices.Contains(columns, field.stored) {
+			columns = append(columns, field.stored)
+		}
+		if keys[i] = "COALESCE(NULLIF(CAST(" + field.SQL + " AS TEXT), ''), '" + Empty + "')"; field.host != "" {
+			keys[i] = "COALESCE(NULLIF(" + field.host + ", ''), '" + MissingHost + "')"
+			if named {
+				unnamed += " OR " + field.host + " = ''"
+			}
+		}
+	}
+	list := strings.Join(columns, ", ")
+	// Alarms are counted by node first, so that the joins are made for each bucket and not for each alarm.
+	query := `SELECT k, k2, n, left_out, CAST(SUM(n) OVER () AS BIGINT) AS total, CAST(SUM(missing) OVER () AS BIGINT) AS missing,
+			CAST(SUM(1 - left_out) OVER () AS BIGINT) AS buckets
+		FROM (SELECT ` + keys[0] + ` AS k, ` + keys[1] + ` AS k2, CASE WHEN ` + unnamed + ` THEN 1 ELSE 0 END AS left_out,
+				CAST(SUM(a.alarms) AS BIGINT) AS n, SUM(CASE n.label WHEN '' THEN a.alarms ELSE 0 END) AS missing
+			FROM (SELECT ` + list + `, COUNT(*) AS alarms` + sel.from(columns[1:]...) + ` GROUP BY ` + list + `)` + withNode + `
+			LEFT JOIN nms_nes e ON e.ne_id = n.ne_id GROUP BY 1, 2, 3) g
+		ORDER BY left_out, n DESC, k, k2 LIMIT ?`
+	var rows []struct {
+		Pair
+		Groups
+		LeftOut int `db:"left_out"`
+	}
+	if err := s.db.Select(ctx, &rows, query, append(sel.Args, limit)...); err != nil {
+		return Groups{}, err
+	}
+	groups := Groups{Pairs: []Pair{}}
+	for _, row := range rows {
+		groups.Total, groups.Buckets, groups.MissingHost = row.Total, row.Buckets, row.MissingHost
+		for i, key := range []*string{&row.Key, row.Key2}[:len(by)] {
+			if ms, err := strconv.ParseInt(*key, 10, 64); err == nil && by[i].Type == usersql.Time {
+				*key = db.Time(ms).String()
+			}
+		}
+		if row.LeftOut == 0 {
+			groups.Pairs = append(groups.Pairs, row.Pair)
+		}
+	}
+	return groups, nil
+}
+
+// Overview is the current alarms, from several sides.
+type Overview struct {
+	Summary
+	EventTypes, Codes, Kinds []Bucket // the ten largest of each
+	Classes                  map[Class]int
+	Acknowledged             int
+}
+
+// Overview describes all current alarms.
+func (s *Store) Overview(ctx context.Context) (o Overview, err error) {
+	if o.Summary, err = s.Summarise(ctx, Filter{}); err != nil {
+		return o, err
+	}
+	var cells []struct {
+		EventType string `db:"event_type"`
+		Code      string `db:"code"`
+		Kind      string `db:"kind"`
+		Class     Class  `db:"class"`
+		Count     int    `db:"n"`
+		Acked     int    `db:"acked"`
+	}
+	if err := s.db.Select(ctx, &cells, `SELECT event_type, code, kind, class, COUNT(*) AS n, COUNT(NULLIF(acked_at, 0)) AS acked
+		FROM alarms a WHERE `+scanCurrent+` GROUP BY 1, 2, 3, 4`); err != nil {
+		return o, err
+	}
+	types, codes, kinds := map[string]int{}, map[string]int{}, map[string]int{}
+	o.Classes = map[Class]int{}
+	for _, c := range cells {
+		types[cmp.Or(c.EventType, Empty)] += c.Count
+		codes[cmp.Or(c.Code, "(none)")] += c.Count
+		kinds[c.Kind] += c.Count
+		o.Classes[c.Class] += c.Count
+		o.Acknowledged += c.Acked
+	}
+	top := func(counts map[string]int) []Bucket { return ranked(counts)[:min(len(counts), 10)] }
+	o.EventTypes, o.Codes, o.Kinds = top(types), top(codes), top(kinds)
+	return o, nil
+}

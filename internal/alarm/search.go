@@ -1,0 +1,185 @@
+package alarm
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"netx/i18n"
+	"netx/internal/db"
+)
+
+// Filter chooses alarms as a person or an assistant asks for them. Empty fields choose all.
+type Filter struct {
+	Scope           // From and To are about when an alarm was last seen; Limit plays no part
+	Cleared    bool // the history, and not the current alarms
+	Severities []Severity
+	NE         string // an NE's or a device's id, name or address
+	Host       string // these three are literal parts, in any case
+	EventType  string
+	Keyword    string
+	Source     string
+	Acked      *bool
+}
+
+// scanCurrent chooses the current alarms without their index, which is slower than the table when all rows are read.
+const scanCurrent = "a.cleared_at + 0 = 0"
+
+// history is alarm_history with the columns that only alarms has.
+const history = `(SELECT *, '' AS root_cause, '' AS notification_id, '' AS raw_json FROM alarm_history)`
+
+// selection is a filter as SQL.
+type selection struct {
+	db.Where
+	table   string
+	cleared bool
+	indexed bool // it is about some nodes
+	covered bool // it needs no column that the index of current alarms lacks
+}
+
+// from is the FROM and WHERE of a query that needs these columns too.
+func (sel *selection) from(columns ...string) string {
+	w := db.Where{}
+	inIndex := !slices.ContainsFunc(columns, func(c string) bool { return c != "severity" && c != "kind" && c != "" })
+	switch {
+	case sel.cleared:
+		w.Add("1 = 1")
+	case sel.indexed || sel.covered && inIndex:
+		w.Add("a.cleared_at = 0")
+	default:
+		w.Add(scanCurrent)
+	}
+	return " FROM " + sel.table + " a" + w.SQL() + strings.Replace(sel.SQL(), " WHERE", " AND", 1)
+}
+
+func (s *Store) selection(ctx context.Context, f Filter) (*selection, error) {
+	if err := s.refresh(ctx); err != nil {
+		return nil, err
+	}
+	sel := &selection{Where: f.where(), table: "alarms", cleared: f.Cleared}
+	if f.Cleared {
+		sel.table = history
+	}
+	nodes, err := s.nodesOf(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	if len(nodes.Args) > 0 {
+		sel.Add("a.node IN (SELECT node FROM alarm_nodes"+nodes.SQL()+")", nodes.Args...)
+	}
+	sel.indexed = len(nodes.Args)+len(f.DeviceIDs)+len(f.NEIDs) > 0
+	in(&sel.Where, "a.severity", f.Severities)
+	sel.covered = f.Port+f.Source+f.EventType+f.Keyword == "" && f.From|f.To == 0 && f.Acked == nil
+	between(&sel.Where, "a.last_seen_at", "a.last_seen_at", f.From, f.To)
+	sel.Equal("a.source", f.Source)
+	if f.Acked != nil {
+		sel.Add("(a.acked_at > 0) = ?", *f.Acked)
+	}
+	if f.EventType != "" && !ascii(f.EventType) {
+		sel.Contains("a.folded", f.EventType)
+	} else {
+		sel.Contains("lower(a.event_type)", f.EventType)
+	}
+	if f.Keyword != "" {
+		var own, ofNode db.Where
+		own.Contains("lower(a.alarm_key || '\n' || a.object || '\n' || a.cause || '\n' || a.event_type || '\n' || a.notification_id || '\n' || a.folded)", f.Keyword)
+		ofNode.Contains("search", f.Keyword)
+		sel.Add("a.node IN (SELECT node FROM alarm_nodes"+ofNode.SQL()+") OR"+strings.TrimPrefix(own.SQL(), " WHERE"), append(ofNode.Args, own.Args...)...)
+	}
+	return sel, nil
+}
+
+func (s *Store) nodesOf(ctx context.Context, f Filter) (w db.Where, err error) {
+	if ascii(f.Host) {
+		w.Contains("lower(host_name || '\n' || label)", f.Host)
+	} else {
+		w.Contains("search", f.Host)
+	}
+	if f.NE == "" {
+		return w, nil
+	}
+	dir, err := s.directory(ctx, s.db)
+	if err != nil {
+		return w, err
+	}
+	var ids []string
+	for _, ne := range dir.lookup(f.NE) {
+		ids = append(ids, ne.ID)
+	}
+	if in(&w, "ne_id", ids); ids == nil { // only its alarms know it
+		w.Add("ne_id = ? OR node = ?", f.NE, namePrefix+strings.ToLower(f.NE))
+	}
+	return w, nil
+}
+
+// Miss says so if a filter found nothing because it names no known device, which must not read as a healthy one.
+func (s *Store) Miss(ctx context.Context, f Filter) (i18n.Msg, error) {
+	w, err := s.nodesOf(ctx, f)
+	if err != nil || len(w.Args) == 0 {
+		return i18n.Msg{}, err
+	}
+	var nodes int
+	if err := s.db.Get(ctx, &nodes, `SELECT COUNT(*) FROM alarm_nodes`+w.SQL(), w.Args...); err != nil || nodes > 0 {
+		return i18n.Msg{}, err
+	}
+	dir, err := s.directory(ctx, s.db)
+	if err != nil || len(dir.lookup(f.NE)) > 0 || f.NE == "" && len(dir.Search(f.Host)) > 0 {
+		return i18n.Msg{}, err
+	}
+	return i18n.M("No known device fits %q, so this says nothing about its health. Find its name with queryNmsNeInventory.", clean(cmp.Or(f.NE, f.Host), 80)), nil
+}
+
+// Order is how a list is sorted. Ties go by key.
+type Order struct {
+	By        string // last_seen_at, time_created, perceived_severity, event_type or ne_id
+	Ascending bool
+}
+
+var orders = map[string]string{"last_seen_at": "a.last_seen_at", "time_created": "a.raised_at", "perceived_severity": "a.severity",
+	"event_type": "a.event_type", "ne_id": "(SELECT ne_id FROM alarm_nodes n WHERE n.node = a.node)"}
+
+// List returns limit alarms from offset on, and how many fit in all. Their NEs have Raw only if withRaw is set.
+func (s *Store) List(ctx context.Context, f Filter, o Order, offset, limit int, withRaw bool) (rows []*Row, total int, err error) {
+	sel, err := s.selection(ctx, f)
+	if err != nil {
+		return nil, 0, err
+	}
+	if err := s.db.Get(ctx, &total, "SELECT COUNT(*)"+sel.from(), sel.Args...); err != nil || offset >= total {
+		return nil, total, err
+	}
+	order := " ORDER BY " + orders[o.By]
+	if !o.Ascending {
+		order += " DESC"
+	}
+	order += ", a.alarm_key, a.id"
+	err = s.db.Select(ctx, &rows, "SELECT a.*, "+originColumns+" FROM "+sel.table+withNode+
+		" WHERE a.id IN (SELECT a.id"+sel.from("id")+order+" LIMIT ? OFFSET ?)"+order, append(sel.Args, limit, offset)...)
+	if err != nil {
+		return nil, 0, err
+	}
+	return rows, total, s.complete(ctx, rows, withRaw)
+}
+
+func (s *Store) complete(ctx context.Context, rows []*Row, withRaw bool) error {
+	dir, err := s.directory(ctx, s.db)
+	if err != nil {
+		return err
+	}
+	if withRaw {
+		var ids []string
+		for _, r := range rows {
+			ids = append(ids, r.NEID)
+		}
+		nes, err := selectIn[NE](ctx, s.db, `SELECT * FROM nms_nes WHERE ne_id`, ids)
+		if dir = newDirectory(nes, nil); err != nil {
+			return err
+		}
+	}
+	for _, r := range rows {
+		if r.NE = dir.ByID(r.NEID); r.ClearedAt != 0 {
+			r.ID = 0 // a row of the history has no number that can be acknowledged
+		}
+	}
+	return s.mark(ctx, len(rows), func(i int) *Alarm { return &rows[i].Alarm })
+}
