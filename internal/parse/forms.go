@@ -12,7 +12,9 @@ import (
 type form func(text string) (normal string, ok bool)
 
 var forms = map[string]form{
-	"mac": MAC, "ip": IP, "cidr": cidr, "seconds": seconds, "asn": asn, "area": area, "mbps": mbps, "protocol": protocol,
+	"mac": MAC, "ip": IP, "cidr": cidr, "seconds": seconds, "asn": asn, "area": area, "mbps": mbps,
+	"protocol": orOwnWord(words("connected=direct,connected,attached local=local,address ospf=ospf,o_ isis=isis,is-is,is_ " +
+		"bgp=bgp,ibgp,ebgp static=static rip=rip eigrp=eigrp aggregate=aggr")),
 	"chassis": orAsIs(MAC),
 	"peer":    orAsIs(IP), // an unnumbered session is named after its interface
 	"hop": func(s string) (string, bool) {
@@ -24,28 +26,39 @@ var forms = map[string]form{
 	},
 	"rd": func(s string) (string, bool) { return s, strings.Contains(s, ":") },
 	"vrf": func(s string) (string, bool) {
-		if s == "_public_" || s == "Base" || s == "master" {
+		if s == "_public_" || s == "Public" || s == "Base" || s == "master" {
 			s = DefaultVRF
 		}
 		return s, true
 	},
-	"admin": words("up=up,enabled,yes,true,down,not,err down=administratively,admin,*down,disabled,no,false,adm"),
-	"link":  words("up=up,connected,yes,true,link-up down=down,admin,*down,^down,no,false,not,lowerlayerdown,dormant,testing,deleted,err,disabled,reset,adm,ghost,standby,stp,link-flap"),
+	"admin": words("up=up,enabled down=down,disabled"),
+	"link":  words("up=up,connected,yes,true,linkup down=down,admin,shutdown,*down,^down,no,false,not,lowerlayerdown,dormant,testing,deleted,err,disabled,reset,adm,ghost,standby,stp,link-flap"),
 	"session": words("up=up,oper,established,estab,true down=down,dn,nonexist,non,fail,reject,false,unresolved,ur,closed,idle " +
 		"init=init,open,connecting,new,one-way shutdown=admin,adm,ad,shutdown standby=standby,sb,hot"),
-	"bgp": words("shutdown=idle(admin,shutdown,disabled established=estab idle=idle,clos,clearing,deleted,noneg active=activ " +
+	"bgp": words("shutdown=admin,idle(admin,shut,shutdown,disabled established=estab idle=idle,clos,clearing,deleted,noneg active=activ " +
 		"connect=connect opensent=opensent openconfirm=openconf"),
 	"ospf":    words("full=full 2way=2way,2-way,two init=init exstart=exstart,exchstart exchange=exch loading=load attempt=attempt down=down,deleted"),
 	"vrrp":    words("master=master,active backup=backup init=init,disable,down,idle,bringup"),
 	"level":   words("l1l2=l1l2,l1/l2,l1/2,l12,level-1-2,3 l1=l1,level-1,1 l2=l2,level-2,2"),
 	"network": words("p2mp=point_to_m,point-to-m,pointom,p2mp,ptmp p2p=point,p2p,ptp broadcast=broadcast,lan,bcast nbma=nbma,non loopback=loop"),
-	"duplex":  words("full=full,a-full half=half,a-half auto=auto"),
+	"duplex":  words("full=full,duplexfull half=half,duplexhalf auto=auto"),
 	"entry": words("incomplete=incmp,incomplete,failed interface=interface,i,self,other static=static,s,perm,config,oam,evpn " +
 		"dynamic=dynamic,dyn,d,learn,l,reach,stale,delay,probe"),
-	"afi": words("vpnv4=vpnv4,ipv4vpn,vpn-ipv4,bgp.l3vpn.0 vpnv6=vpnv6,ipv6vpn,vpn-ipv6,bgp.l3vpn-inet6 evpn=evpn,l2vpnevpn,bgp.evpn " +
+	"afi": orOwnWord(words("vpnv4-multicast=vpnv4multi vpnv4-flowspec=vpnv4flow vpnv6-multicast=vpnv6multi vpnv6-flowspec=vpnv6flow " +
+		"vpnv4=vpnv4,ipv4vpn,vpn-ipv4,bgp.l3vpn.0 vpnv6=vpnv6,ipv6vpn,vpn-ipv6,bgp.l3vpn-inet6 evpn=evpn,l2vpnevpn,bgp.evpn " +
 		"vpls=vpls,l2vpn,l2-vpn,bgp.l2vpn ipv4-multicast=ipv4multi,mcastipv4,inet.2 ipv6-multicast=ipv6multi,inet6.2 " +
 		"ipv4-labeled=ipv4label,lbl-ipv4,inet.3 ipv6-labeled=ipv6label,lbl-ipv6,inet6.3 ipv4-flowspec=ipv4flow,inetflow ipv6-flowspec=ipv6flow " +
-		"ipv4-mdt=ipv4mdt ipv4-mvpn=ipv4mvpn,mvpnipv4 ipv6-mvpn=ipv6mvpn rtfilter=rtfilter,routetarget,bgp.rtarget ipv6=ipv6,inet6 ipv4=ipv4,inet"),
+		"ipv4-mdt=ipv4mdt ipv4-mvpn=ipv4mvpn,mvpnipv4 ipv6-mvpn=ipv6mvpn rtfilter=rtfilter,routetarget,bgp.rtarget ipv6=ipv6,inet6 ipv4=ipv4,inet")),
+}
+
+// orOwnWord keeps the device's word for what has no normal form.
+func orOwnWord(f form) form {
+	return func(s string) (string, bool) {
+		if normal, ok := f(s); ok {
+			return normal, true
+		}
+		return strings.ToLower(strings.ReplaceAll(s, " ", "-")), isLetter(s[0])
+	}
 }
 
 func orAsIs(f form) form {
@@ -120,11 +133,11 @@ func IP(text string) (string, bool) {
 	return a.WithZone("").Unmap().String(), true
 }
 
-// cidr reads an address with a length or a mask. One with neither is a host.
+// cidr reads an address with a length or a mask, which may have a label before it. One with neither is a host.
 func cidr(text string) (string, bool) {
 	address, length, ok := strings.Cut(text, "/")
-	if !ok {
-		address, length, _ = strings.Cut(text, " ")
+	if end := strings.IndexAny(text, ", "); !ok && end > 0 {
+		address, length = text[:end], text[strings.LastIndexAny(text, ", :")+1:]
 	}
 	a, err := netip.ParseAddr(address)
 	if err != nil {
@@ -212,14 +225,4 @@ func seconds(text string) (string, bool) {
 		}
 	}
 	return strconv.FormatInt(total+clock, 10), true
-}
-
-var protocols = words("connected=direct,connected,attached local=local ospf=ospf,o_ isis=isis,is-is,is_ bgp=bgp,ibgp,ebgp " +
-	"static=static rip=rip eigrp=eigrp aggregate=aggr")
-
-func protocol(text string) (string, bool) {
-	if normal, ok := protocols(text); ok {
-		return normal, true
-	}
-	return strings.ToLower(text), isLetter(text[0])
 }

@@ -31,7 +31,7 @@ type jsonStep struct {
 var conversions = map[string]func(string) string{
 	"ms":   scaled(1e3),
 	"bps":  scaled(1e6),
-	"head": func(text string) string { return text[:strings.IndexAny(text+" ", ": ")] },
+	"head": func(text string) string { return text[:strings.IndexAny(text+" ", ":, ")] },
 	"bare": func(text string) string { return strings.Trim(text, `"`) },
 }
 
@@ -134,13 +134,8 @@ func (p *run) walk(r *jsonRule, steps []jsonStep, trail []gjson.Result, keys []c
 		// Reaching an empty collection is the device's way of saying that there is nothing.
 		p.recognised = p.recognised || isEmptyJSON(here)
 		here.ForEach(func(key, member gjson.Result) bool {
-			// A key that is no value of its column, such as an unknown address family, stays as the device has it.
-			named := st.capture(keys, key.Str)
-			if st.value != nil && len(named) == len(keys) && st.value.column.form == "afi" {
-				named = append(named, capture{st.value.column, strings.ToLower(key.Str)})
-			}
 			if member.Type == gjson.JSON {
-				p.walk(r, steps[1:], append(trail, member), named)
+				p.walk(r, steps[1:], append(trail, member), st.capture(keys, key.Str))
 			}
 			return true
 		})

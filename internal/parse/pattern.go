@@ -10,7 +10,7 @@ import (
 // A pattern is a chain of steps, matched from the start of a line:
 //
 //	text       itself; \ makes the next character plain
-//	a space    any run of spaces, or none beside punctuation
+//	a space    any run of spaces, which may be missing beside a colon, comma or bracket
 //	//         a run of spaces that may hold one line break, for rows that wrap
 //	{col}      one word that is a value of the column; {col*} may have spaces; {col:m} is in minutes
 //	{} {*} {9} any word, any text, any number
@@ -106,7 +106,7 @@ func (s *Set) compileValue(t *Table, name string) *step {
 		st.kind, st.text = constant, text
 	}
 	name, st.spaces = strings.CutSuffix(name, "*")
-	name, minutes := strings.CutSuffix(name, ":m")
+	name, how, _ := strings.Cut(name, ":")
 	switch name {
 	case "":
 	case "#":
@@ -114,19 +114,36 @@ func (s *Set) compileValue(t *Table, name string) *step {
 	case "9":
 		st.form = decimal
 	default:
-		if st.column = t.Column(name); st.column == nil {
+		if st.column = t.Column(name); name == "members" {
+			st.column = t.members
+		} else if st.column == nil {
 			panic(fmt.Sprintf("parse: %s has no column %q", t.Name, name))
 		}
 		st.form = s.formOf(st.column)
 	}
-	if minutes {
-		st.form = func(text string) (string, bool) { return seconds(text + "m") }
+	if how != "" && !isConstant {
+		st.form = readings[how]
 	}
 	return st
 }
 
+// readings are forms that a pattern may name in place of the column's own.
+var readings = map[string]form{
+	"m":   func(text string) (string, bool) { return seconds(text + "m") },
+	"lag": func(text string) (string, bool) { return "lag-" + text, isDigit(text[0]) },
+	"ip":  IP,
+}
+
 func (s *Set) formOf(c *Column) form {
 	switch {
+	case c.Port && c.Type == ListType:
+		return func(text string) (string, bool) {
+			ports := strings.FieldsFunc(text, isSeparator)
+			for i, port := range ports {
+				ports[i] = s.Port(port)
+			}
+			return strings.Join(ports, " "), true
+		}
 	case c.Port:
 		return func(text string) (string, bool) { return s.Port(text), true }
 	case c.form != "":
@@ -166,8 +183,9 @@ type matcher struct {
 	end      int // of the last match
 }
 
-func isSpace(b byte) bool { return b == ' ' || b == '\t' }
-func isWord(b byte) bool  { return isLetter(b) || isDigit(b) }
+func isSpace(b byte) bool     { return b == ' ' || b == '\t' }
+func isSeparator(r rune) bool { return r == ' ' || r == ',' || r == '\t' }
+func isWord(b byte) bool      { return isLetter(b) || isDigit(b) }
 
 func (m *matcher) skipSpaces(at int) int {
 	for at < len(m.text) && isSpace(m.text[at]) {
@@ -177,6 +195,10 @@ func (m *matcher) skipSpaces(at int) int {
 }
 
 func (m *matcher) atLineEnd(at int) bool { return at == len(m.text) || m.text[at] == '\n' }
+
+func (m *matcher) spaceIsOptional(at int) bool {
+	return at == 0 || m.atLineEnd(at) || strings.IndexByte(" \t\n:,=)*>", m.text[at-1]) >= 0 || strings.IndexByte(":,(", m.text[at]) >= 0
+}
 
 func (m *matcher) match(st *step, at int) bool {
 	for ; st != nil; st = st.next {
@@ -191,7 +213,7 @@ func (m *matcher) match(st *step, at int) bool {
 			if at = m.skipSpaces(at); st.kind == wrap && at < len(m.text) && m.text[at] == '\n' {
 				at = m.skipSpaces(at + 1)
 			}
-			if at == from && at > 0 && !m.atLineEnd(at) && isWord(m.text[at-1]) && isWord(m.text[at]) {
+			if at == from && !m.spaceIsOptional(at) {
 				return false
 			}
 		case lineEnd:

@@ -56,6 +56,9 @@ type Interface struct {
 	CRCErrors   Int    `json:"crc_errors,omitzero" col:"sample"`
 	InPackets   Int    `json:"in_packets,omitzero" col:"sample"`
 	OutPackets  Int    `json:"out_packets,omitzero" col:"sample"`
+
+	// Members is no column: a parser notes a port channel's ports here, and Set.Table turns them into their Bundle.
+	Members List `json:"-" col:"port"`
 }
 
 // Optic is a transceiver's levels and alarm thresholds. Of several lanes it gives the first.

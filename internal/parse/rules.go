@@ -14,6 +14,8 @@ type reader struct {
 	uncollected bool // read when asked, and not run by a collection
 	adds        bool // only adds columns to the rows of the table's other commands
 	blank       bool // the device prints nothing when it has no rows
+	prose       bool // not a table, so a line that no rule takes says nothing about its being whole
+	joins       bool // the VRF of a row is its interface's, in the VRFs table
 	needs       []*Column
 	defaults    []capture
 	rules       []*rule
@@ -49,8 +51,13 @@ func (s *Set) compile() (readers []*reader) {
 			readers = append(readers, r)
 		case "like": // the rules of the reader before, ahead of its own
 			before := readers[len(readers)-2]
+			r.defaults = slices.Clone(before.defaults)
 			r.rules, r.none, r.needs, r.json = slices.Clone(before.rules), slices.Clone(before.none), before.needs, before.json
-			r.blank, r.hasEnd, r.code = before.blank, before.hasEnd, before.code
+			r.blank, r.prose, r.hasEnd, r.code = before.blank, before.prose, before.hasEnd, before.code
+		case "prose":
+			r.prose = true
+		case "join":
+			r.joins = true
 		case "blank":
 			r.blank = true
 		case "code":
@@ -62,13 +69,14 @@ func (s *Set) compile() (readers []*reader) {
 		case "default":
 			for pair := range strings.FieldsSeq(rest) {
 				st := s.compileValue(r.table, pair)
-				r.defaults = append(r.defaults, capture{st.column, st.text})
+				r.defaults = slices.Insert(r.defaults, 0, capture{st.column, st.text})
 			}
 		case "json":
 			r.json = append(r.json, s.compileJSON(r.table, rest))
-		case "head", "row", "also", "set", "put", "ctx", "total", "end", "skip", "stop", "bad", "none":
+		case "head", "row", "also", "more", "drop", "close", "mute", "set", "put", "ctx", "total", "end", "skip", "stop", "bad", "none":
 			source, anywhere := strings.CutPrefix(rest, "~")
 			rule := &rule{verb, s.compilePattern(r.table, source, nil), anywhere}
+			r.prose = r.prose || verb == "set"
 			if r.hasEnd = r.hasEnd || verb == "end"; verb == "none" {
 				r.none = append(r.none, rule)
 			} else {
@@ -110,7 +118,7 @@ func fits(t *Table, typed, words []string) (score int, given []capture) {
 	}
 	for i, word := range words {
 		switch lower := strings.ToLower(typed[i]); {
-		case word == lower:
+		case strings.EqualFold(word, lower):
 			score += 4
 		case word == "{}" && strings.ContainsAny(lower, "0123456789"):
 		case word[0] == '{' && word != "{}" && lower != "|":

@@ -14,40 +14,42 @@ type run struct {
 	matcher
 	emit func(Row)
 
-	given   []capture // by the command
-	context []capture // by headings, for the rows below them
-	row     Row
-	opening []capture // of the last row line, for "also"
+	given     []capture // by the command
+	context   []capture // by headings, for the rows below them
+	row       Row
+	continued bool      // the row has had its "more" line
+	opening   []capture // of the last row line, for "also"
 
-	recognised, broken, ended, stopped bool
-	rows, declared                     int
-	counted                            bool
-	strays                             int
-	lastStray                          bool
+	recognised, broken, ended, stopped, muted bool
+	rows, declared                            int
+	counted                                   bool
+	strays                                    int
+	lastStray                                 bool
 }
 
 // noise is what may surround an output without being part of it: a timestamp, a load report or a prompt.
 var noise = regexp.MustCompile(`^(\w{3} \w{3} +\d+ [\d:.]+ \w+|Load for five secs.*|Time source is .*|No time source.*|\{\w+(:\d+)?\}|\S+[#>]( ?(sh|dis).*)?)?$`)
 
-func isBlank(text string) bool {
+// content is the lines that aren't noise.
+func content(text string) (lines []string) {
 	for line := range strings.Lines(text) {
-		if !noise.MatchString(strings.TrimSpace(line)) {
-			return false
+		if line = strings.TrimSpace(line); !noise.MatchString(line) {
+			lines = append(lines, line)
 		}
 	}
-	return true
+	return lines
 }
 
 func (s *Set) read(r *reader, given []capture, text string, emit func(Row)) error {
-	text = clean(text)
+	if text = clean(text); s.Unwrap != nil {
+		text = s.Unwrap(text)
+	}
 	p := &run{reader: r, matcher: matcher{text: text}, given: given, emit: emit}
 	if err := paged(r.line, text); err != nil {
 		return err
 	}
-	if p.saysNone() {
-		return nil
-	}
-	if err := s.refusal(r.line, text); err != nil {
+	none := p.saysNone()
+	if err := s.refusal(r.line, text); err != nil && !none {
 		return err
 	}
 	switch {
@@ -61,6 +63,7 @@ func (s *Set) read(r *reader, given []capture, text string, emit func(Row)) erro
 		p.readLines()
 	}
 	switch {
+	case none && p.rows == 0:
 	case !p.recognised, p.rows == 0 && p.strays > 0 && !p.counted && !r.adds:
 		return unrecognised(r.line)
 	case p.broken, p.lastStray, r.hasEnd && !p.ended, p.counted && p.rows < p.declared:
@@ -79,8 +82,15 @@ func (p *run) saysNone() bool {
 			return true
 		}
 	}
-	return p.blank && isBlank(p.text)
+	said := content(p.text)
+	if len(said) == 1 && p.table != Facts && p.table != Routes && (p.table != Interfaces || p.adds) {
+		return featureOff.MatchString(said[0]) && !denial.MatchString(said[0])
+	}
+	return p.blank && len(said) == 0
 }
+
+var featureOff = regexp.MustCompile(`(?i)\b(not|n't)( been)? (enabled?|configured|running|active|activated|started|in use)\b|` +
+	`\b(lldp|cdp|bfd|mpls|ldp) is disabled|^\W*(info: |minor: cli )?(there is )?no .*\b(found|configured|exists?|entries|information)\b`)
 
 func (p *run) nextLine(at int) int {
 	if i := strings.IndexByte(p.text[at:], '\n'); i >= 0 {
@@ -114,14 +124,13 @@ func (p *run) try(r *rule, at int) bool {
 
 // readLines gives each line to the first rule that matches it. Rules that search a line let later ones see it too.
 func (p *run) readLines() {
-	tabular := !slices.ContainsFunc(p.rules, func(r *rule) bool { return r.verb == "set" })
 	for at := 0; at < len(p.text) && !p.stopped; at = p.nextLine(at) {
 		if at = p.skipSpaces(at); p.atLineEnd(at) {
 			continue
 		}
 		matched, first := false, p.text[at]
 		for _, r := range p.rules {
-			if !r.anywhere && r.pattern.kind == literal && r.pattern.text[0] != first || !p.try(r, at) {
+			if !r.anywhere && r.pattern.kind == literal && r.pattern.text[0] != first || p.muted && r.verb != "ctx" || !p.try(r, at) {
 				continue
 			}
 			matched = true
@@ -132,7 +141,7 @@ func (p *run) readLines() {
 		}
 		if matched {
 			p.lastStray = false
-		} else if tabular && p.recognised {
+		} else if !p.prose && p.recognised && !p.muted {
 			p.stray(strings.TrimSpace(p.text[at:p.nextLine(at)]))
 		}
 	}
@@ -146,10 +155,10 @@ func (p *run) stray(line string) {
 		return
 	}
 	words := strings.Fields(line)
-	for _, word := range words[:min(2, len(words))] {
+	for i, word := range words[:min(4, len(words))] {
 		_, isIP := cidr(word)
 		_, isMAC := MAC(word)
-		p.broken = p.broken || isIP || isMAC
+		p.broken = p.broken || isIP && i < 2 || isMAC
 	}
 	if p.lastStray = strings.ContainsAny(words[0], "0123456789"); p.lastStray {
 		p.strays++
@@ -162,26 +171,45 @@ func (p *run) apply(r *rule) {
 	switch r.verb {
 	case "row":
 		p.start()
+		p.continued = false
 		p.opening = append(p.opening[:0], p.captures...)
 		p.assign(p.captures, false)
 	case "also": // another row, with what it doesn't say taken from the last "row" line
 		p.start()
 		p.assign(p.captures, false)
 		p.assign(p.opening, false)
+	case "more": // completes the row, or adds another like it if that has been done
+		if p.row == nil {
+			break
+		}
+		if p.continued {
+			p.start()
+		}
+		p.assign(p.captures, false)
+		if !p.continued {
+			p.opening = append(p.opening, slices.DeleteFunc(slices.Clone(p.captures), isParticular)...)
+		}
+		p.continued = true
+		p.assign(p.opening, false)
+	case "drop": // the row under way is none
+		p.row, p.recognised = nil, true
+	case "close", "mute":
+		p.flush()
+		p.recognised, p.muted = true, r.verb == "mute"
 	case "set", "put":
 		if p.row != nil {
 			p.assign(p.captures, r.verb == "put")
 		}
 	case "ctx":
 		p.flush()
-		p.recognised = true
+		p.recognised, p.muted = true, false
 		for _, c := range p.captures {
 			p.context = append(slices.DeleteFunc(p.context, func(old capture) bool { return old.column == c.column }), c)
 		}
 	case "head", "total":
 		p.recognised = true
 	case "end":
-		p.ended = true
+		p.ended, p.recognised = true, p.recognised || len(p.captures) > 0
 	case "stop":
 		p.stopped = true
 	case "bad":
@@ -195,7 +223,15 @@ func (p *run) apply(r *rule) {
 	}
 }
 
+// isParticular holds for what a "more" line says of its own row alone.
+func isParticular(c capture) bool {
+	return c.column == nil || c.column.Key || c.column.Name == "next_hop_vrf"
+}
+
 func (p *run) start() {
+	if p.table == Facts && p.row != nil { // a stack or cluster speaks once for each member
+		return
+	}
 	p.flush()
 	p.row, p.recognised, p.ended = p.table.New(), true, false
 }
@@ -226,7 +262,7 @@ func (p *run) assign(values []capture, replace bool) {
 }
 
 func (p *run) addWords(l *List, c capture) {
-	for word := range strings.FieldsFuncSeq(c.text, func(r rune) bool { return r == ' ' || r == ',' || r == '\t' }) {
+	for word := range strings.FieldsFuncSeq(c.text, isSeparator) {
 		l.add(word)
 	}
 }
@@ -269,6 +305,9 @@ func complete(row Row) {
 		r.VRF = cmp.Or(r.VRF, DefaultVRF)
 		if len(r.Interface) >= 4 && strings.EqualFold(r.Interface[:4], "null") {
 			r.Interface = Discard
+		}
+		if r.Protocol == "connected" && (r.NextHop == "127.0.0.1" || r.NextHop == "::1") {
+			r.Protocol = "local"
 		}
 		if r.Protocol == "connected" || r.Protocol == "local" {
 			r.NextHop = ""

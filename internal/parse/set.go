@@ -1,11 +1,13 @@
 package parse
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"netx/internal/fault"
 )
@@ -26,6 +28,8 @@ type Set struct {
 	Rules string
 	// Code holds the parsers that Rules names with "code".
 	Code map[string]Code
+	// Unwrap, if there is one, rejoins table cells that the device broke across lines.
+	Unwrap func(output string) string
 	// Ports is how the platform spells each kind of port, separated by spaces.
 	Ports string
 	// Error matches the line by which the device refuses a command.
@@ -68,6 +72,9 @@ func (s *Set) Commands(tables ...*Table) []string {
 		for _, r := range s.readers {
 			if r.table == t && !r.uncollected && !slices.Contains(commands, r.command()) {
 				commands = append(commands, r.command())
+			}
+			if r.table == t && r.joins && !slices.Contains(tables, VRFs) {
+				return s.Commands(append(slices.Clone(tables), VRFs)...)
 			}
 		}
 	}
@@ -138,12 +145,49 @@ func (s *Set) Table(t *Table, output func(command string) (string, error)) (Resu
 		return Result{}, fault.Invalid(Unsupported, "This device has no command that netx can read for the table %s.", t.Name).
 			Hint("See the table of platforms in docs/parsers.md.")
 	}
-	for _, row := range result.Rows {
-		if i, ok := row.(*Interface); ok && i.VRF == "" {
-			i.VRF = DefaultVRF
-		}
+	if err := s.join(t, result.Rows, output); err != nil {
+		return Result{}, err
+	}
+	if t == Interfaces {
+		relate(As[*Interface](result.Rows), byKey)
 	}
 	return result, nil
+}
+
+// join gives rows the VRF of their interface, where their own command doesn't print it.
+func (s *Set) join(t *Table, rows []Row, output func(string) (string, error)) error {
+	if !slices.ContainsFunc(s.readers, func(r *reader) bool { return r.table == t && r.joins }) {
+		return nil
+	}
+	vrfs, err := s.Table(VRFs, output)
+	if err != nil && !fault.Is(err, Unsupported) {
+		return err
+	}
+	vrfOf := map[string]string{}
+	for _, vrf := range As[*VRF](vrfs.Rows) {
+		for _, port := range vrf.Interfaces {
+			vrfOf[port] = vrf.Name
+		}
+	}
+	port, vrf := t.Column("interface"), t.Column("vrf")
+	for _, row := range rows {
+		if name, ok := vrfOf[port.Text(row)]; ok {
+			*vrf.Field(row).(*string) = name
+		}
+	}
+	return nil
+}
+
+func relate(interfaces []*Interface, byName map[string]Row) {
+	for _, i := range interfaces {
+		i.VRF = cmp.Or(i.VRF, DefaultVRF)
+		for _, name := range i.Members {
+			if member, ok := byName[name].(*Interface); ok {
+				member.Bundle = i.Name
+			}
+		}
+		i.Members = nil
+	}
 }
 
 // Config checks the output of ConfigCommand and drops its timestamps and counters, so that two results differ only
@@ -187,6 +231,9 @@ func clean(text string) string {
 	text = strings.TrimPrefix(text, "\ufeff")
 	if strings.Contains(text, "\r") {
 		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
+	}
+	if utf8.ValidString(text) {
+		return text
 	}
 	return strings.ToValidUTF8(text, "\ufffd")
 }

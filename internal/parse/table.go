@@ -22,6 +22,7 @@ type Table struct {
 	Name    string
 	Columns []*Column // the key comes first
 	row     reflect.Type
+	members *Column
 }
 
 // Column describes a column.
@@ -63,7 +64,11 @@ func describe[R any](name string) *Table {
 				c.form, c.Port = word, word == "port"
 			}
 		}
-		t.Columns = append(t.Columns, c)
+		if c.Name == "-" {
+			t.members = c
+		} else {
+			t.Columns = append(t.Columns, c)
+		}
 	}
 	return t
 }
@@ -141,7 +146,7 @@ func (c *Column) Text(r Row) string {
 // Normal puts a value that a person typed, such as a MAC in a filter, in the column's normal form. Ports depend on
 // the platform, so they come back as typed: compare them by PortKey.
 func (c *Column) Normal(text string) string {
-	if form := forms[c.form]; form != nil {
+	if form := forms[c.form]; form != nil && text != "" {
 		if normal, ok := form(text); ok && normal != "" {
 			return normal
 		}

@@ -29,7 +29,17 @@ func (r *Running) lookUp(line string) (cmd, text string, ok bool) {
 	return cmd, text, true
 }
 
+// fromNetwork stands for an output that is rendered when it is asked for.
+const fromNetwork = "\x00"
+
 func (r *Running) find(line string) (cmd, text string, ok bool) {
+	if cmd, text, ok = r.spellOut(line); ok && text == fromNetwork {
+		text, ok = r.router.network.Output(r.router.Name, cmd)
+	}
+	return cmd, text, ok
+}
+
+func (r *Running) spellOut(line string) (cmd, text string, ok bool) {
 	typed := strings.Fields(line)
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -2,206 +2,185 @@ package sim
 
 import (
 	"cmp"
-	"embed"
 	"fmt"
-	"net/netip"
 	"slices"
-	"strings"
-	"text/template"
+	"sync"
 )
 
-// The demo network is one autonomous system and one OSPF area. The two cores reflect BGP routes, and each router
-// announces one prefix. Every output is rendered from these two tables, by formats/<platform>.txt.
+// Node is a router of a Network. The first two whose role is core reflect BGP routes; with none, the first node does.
+// A switch whose role is access or datacenter has three hosts in VLAN 10.
+type Node struct {
+	Name       string
+	Platform   string // cisco_ios if empty
+	Area, Role string
+}
+
+// Link joins two nodes. Ports are numbered in the order of the links, unless they are named.
+type Link struct {
+	A, B         string
+	APort, BPort string
+	Down         bool
+}
+
+// Network is one autonomous system with one OSPF area, from which every router's outputs are rendered. Router number
+// N, from 1, has the loopback 10.255.0.N and announces 172.16.N.0/24; link number L is 10.0.L.0/30. Both carry into
+// the byte before. It is safe for concurrent use, and its methods panic on a name that it doesn't have.
+type Network struct {
+	mu      sync.Mutex
+	nodes   []*node
+	byName  map[string]*node
+	ticks   int
+	settled bool // sessions and cached outputs follow the last change
+}
+
+// The demo has one router of each platform.
 var (
-	demoNodes = []node{
-		{Name: "core-1", platform: "cisco_xr", area: "backbone", role: "core", long: "TenGigE0/0/0/", short: "Te0/0/0/"},
-		{Name: "core-2", platform: "juniper_junos", area: "backbone", role: "core", long: "xe-0/0/", short: "xe-0/0/"},
-		{Name: "agg-1", platform: "huawei_vrp", area: "north", role: "aggregation", long: "GigabitEthernet0/1/", short: "GE0/1/"},
-		{Name: "agg-2", platform: "nokia_sros", area: "south", role: "aggregation", long: "1/1/", short: "1/1/"},
-		{Name: "agg-3", platform: "cisco_xe", area: "north", role: "aggregation", long: "TenGigabitEthernet0/0/", short: "Te0/0/"},
-		{Name: "agg-4", platform: "zte_zxros", area: "south", role: "aggregation", long: "xgei-1/1/0/", short: "xgei-1/1/0/"},
-		{Name: "dc-1", platform: "cisco_nxos", area: "dc", role: "datacenter", long: "Ethernet1/", short: "Eth1/"},
-		{Name: "dc-2", platform: "arista_eos", area: "dc", role: "datacenter", long: "Ethernet", short: "Et"},
-		{Name: "acc-1", platform: "cisco_ios", area: "north", role: "access", long: "GigabitEthernet0/", short: "Gi0/"},
-		{Name: "acc-2", platform: "hp_comware", area: "south", role: "access", long: "GigabitEthernet1/0/", short: "GE1/0/"},
-		{Name: "edge-1", platform: "frr", area: "backbone", role: "edge", long: "eth", short: "eth"},
+	demoNodes = []Node{
+		{"core-1", "cisco_xr", "backbone", "core"}, {"core-2", "juniper_junos", "backbone", "core"},
+		{"agg-1", "huawei_vrp", "north", "aggregation"}, {"agg-2", "nokia_sros", "south", "aggregation"},
+		{"agg-3", "cisco_xe", "north", "aggregation"}, {"agg-4", "zte_zxros", "south", "aggregation"},
+		{"dc-1", "cisco_nxos", "dc", "datacenter"}, {"dc-2", "arista_eos", "dc", "datacenter"},
+		{"acc-1", "cisco_ios", "north", "access"}, {"acc-2", "hp_comware", "south", "access"},
+		{"edge-1", "frr", "backbone", "edge"},
 	}
-	demoLinks = []struct {
-		a, b string
-		down bool
-	}{
-		{"core-1", "core-2", false},
-		{"core-1", "agg-1", true}, // the planted fault
-		{"core-2", "agg-1", false}, {"core-1", "agg-2", false}, {"core-2", "agg-2", false},
-		{"core-1", "agg-3", false}, {"core-2", "agg-3", false}, {"core-1", "agg-4", false}, {"core-2", "agg-4", false},
-		{"core-1", "dc-1", false}, {"core-2", "dc-2", false}, {"dc-1", "dc-2", false},
-		{"agg-1", "acc-1", false}, {"agg-3", "acc-1", false}, {"agg-2", "acc-2", false}, {"agg-4", "acc-2", false},
-		{"core-1", "edge-1", false}, {"core-2", "edge-1", false},
+	demoLinks = []Link{
+		{A: "core-1", B: "core-2"},
+		{A: "core-1", B: "agg-1", Down: true}, // the planted fault
+		{A: "core-2", B: "agg-1"}, {A: "core-1", B: "agg-2"}, {A: "core-2", B: "agg-2"},
+		{A: "core-1", B: "agg-3"}, {A: "core-2", B: "agg-3"}, {A: "core-1", B: "agg-4"}, {A: "core-2", B: "agg-4"},
+		{A: "core-1", B: "dc-1"}, {A: "core-2", B: "dc-2"}, {A: "dc-1", B: "dc-2"},
+		{A: "agg-1", B: "acc-1"}, {A: "agg-3", B: "acc-1"}, {A: "agg-2", B: "acc-2"}, {A: "agg-4", B: "acc-2"},
+		{A: "core-1", B: "edge-1"}, {A: "core-2", B: "edge-1"},
 	}
 )
 
-const (
-	demoAS   = 64500
-	linkCost = 10
-)
+// DemoNetwork is a small network with one router of each platform. One link is down, between core-1 and agg-1.
+func DemoNetwork() *Network { return mustNetwork(demoNodes, demoLinks) }
 
-// A node is a router of the model. The formats read its exported fields and methods.
-type node struct {
-	Name                 string
-	platform, area, role string
-	long, short          string // a port's name without its number
-
-	N     int // from 1
-	Ports []*port
-	Peers []peer
-	OSPF  []route // to the other routers' loopbacks and links
-	BGP   []route // to the other routers' prefixes
-}
-
-type port struct {
-	Node        *node
-	Name, Short string
-	Addr, Net   string // in a /30
-	Up          bool
-	Far         *port
-}
-
-type peer struct {
-	*node
-	Prefixes int  // received from it
-	Client   bool // routes are reflected to it
-}
-
-type route struct {
-	Net  string
-	Len  int
-	Cost int
-	Out  *port
-	From *node // who announces it
-}
-
-func (n *node) AS() int          { return demoAS }
-func (n *node) Loopback() string { return fmt.Sprintf("10.255.0.%d", n.N) }
-func (n *node) Prefix() string   { return fmt.Sprintf("172.16.%d.0", n.N) }
-
-// MAC is from the range for documentation, in groups of digits.
-func (n *node) MAC(digits int, separator string) string {
-	var groups []string
-	for hex := fmt.Sprintf("00005e0053%02x", n.N); hex != ""; hex = hex[digits:] {
-		groups = append(groups, hex[:digits])
-	}
-	return strings.Join(groups, separator)
-}
-
-// Live is the ports that have a neighbour, and Dead those that have lost theirs.
-func (n *node) Live() []*port { return n.portsThatAre(true) }
-func (n *node) Dead() []*port { return n.portsThatAre(false) }
-
-func (n *node) portsThatAre(up bool) (ports []*port) {
-	for _, p := range n.Ports {
-		if p.Up == up {
-			ports = append(ports, p)
-		}
-	}
-	return ports
-}
-
-func (p *port) Description() string { return "to " + p.Far.Node.Name + " " + p.Far.Short }
-
-// State picks a vendor's word.
-func (p *port) State(up, down string) string {
-	if p.Up {
-		return up
-	}
-	return down
-}
-
-func (r route) Prefix() string { return fmt.Sprintf("%s/%d", r.Net, r.Len) }
-func (r route) Via() string    { return r.Out.Far.Addr }
-
-func demoNetwork() []*node {
-	var nodes []*node
-	byName := map[string]*node{}
-	for i, n := range demoNodes {
-		n.N = i + 1
-		nodes, byName[n.Name] = append(nodes, &n), &n
-	}
-	for i, l := range demoLinks {
-		a, b := byName[l.a].addPort(i+1, 1, !l.down), byName[l.b].addPort(i+1, 2, !l.down)
-		a.Far, b.Far = b, a
-	}
-	for _, n := range nodes {
-		for _, other := range nodes {
-			switch {
-			case other == n:
-			case other.role == "core":
-				n.Peers = append(n.Peers, peer{node: other, Prefixes: len(nodes) - 1})
-			case n.role == "core":
-				n.Peers = append(n.Peers, peer{node: other, Prefixes: 1, Client: true})
-			}
-		}
-		n.findRoutes()
-	}
-	return nodes
-}
-
-func (n *node) addPort(link, host int, up bool) *port {
-	number := fmt.Sprint(len(n.Ports) + 1)
-	p := &port{Node: n, Name: n.long + number, Short: n.short + number, Up: up,
-		Addr: fmt.Sprintf("10.0.%d.%d", link, host), Net: fmt.Sprintf("10.0.%d.0", link)}
-	n.Ports = append(n.Ports, p)
-	return p
-}
-
-// findRoutes searches breadth first, since all links cost the same, and keeps one path to each prefix.
-func (n *node) findRoutes() {
-	seen := map[string]bool{n.Loopback(): true}
-	for queue := []route{{From: n}}; len(queue) > 0; queue = queue[1:] {
-		at := queue[0]
-		for _, p := range at.From.Live() {
-			out, next, cost := cmp.Or(at.Out, p), p.Far.Node, at.Cost+linkCost
-			if !seen[p.Net] && at.From != n {
-				n.OSPF = append(n.OSPF, route{p.Net, 30, cost, out, at.From})
-			}
-			if !seen[next.Loopback()] {
-				loopback := route{next.Loopback(), 32, cost, out, next}
-				n.OSPF, queue = append(n.OSPF, loopback), append(queue, loopback)
-				n.BGP = append(n.BGP, route{next.Prefix(), 24, 0, out, next})
-			}
-			seen[p.Net], seen[next.Loopback()] = true, true
-		}
-	}
-	byAddress := func(a, b route) int { return netip.MustParseAddr(a.Net).Compare(netip.MustParseAddr(b.Net)) }
-	slices.SortFunc(n.OSPF, byAddress)
-	slices.SortFunc(n.BGP, byAddress)
-}
-
-// Each format is a template of sections. A section starts with a line "== command", with other spellings after " == ".
-//
-//go:embed formats/*.txt
-var formats embed.FS
-
-// Demo is a small network with one router of each platform. One link is down, between core-1 and agg-1.
+// Demo is the routers of DemoNetwork, with their outputs fixed in Outputs.
 func Demo() []Router {
-	templates := template.Must(template.New("").Funcs(template.FuncMap{
-		"f":      fmt.Sprintf,
-		"repeat": strings.Repeat,
-	}).ParseFS(formats, "formats/*.txt"))
-	var routers []Router
-	for _, n := range demoNetwork() {
-		var text strings.Builder
-		if err := templates.ExecuteTemplate(&text, n.platform+".txt", n); err != nil {
-			panic(err) // the formats are built in
-		}
-		r := Router{Name: n.Name, Platform: n.platform, Area: n.area, Role: n.role,
-			Username: "demo", Password: "demo-Pass-2041", Outputs: map[string]string{}}
-		for _, section := range strings.Split("\n"+text.String(), "\n== ")[1:] {
-			commands, output, _ := strings.Cut(section, "\n")
-			for cmd := range strings.SplitSeq(commands, " == ") {
-				r.Outputs[cmd] = strings.TrimRight(output, "\n") + "\n"
-			}
-		}
-		routers = append(routers, r)
+	w := DemoNetwork()
+	routers := w.Routers()
+	for i := range routers {
+		routers[i].network, routers[i].Outputs = nil, w.Outputs(routers[i].Name)
 	}
 	return routers
+}
+
+// Generate is a healthy network of size routers, which take the given platforms in turn, or all of them. It has two
+// cores, an aggregation router on both for every twenty routers, and access routers on two of those each.
+func Generate(size int, platforms ...string) *Network {
+	if len(platforms) == 0 {
+		for _, n := range demoNodes {
+			platforms = append(platforms, n.Platform)
+		}
+	}
+	var nodes []Node
+	var links []Link
+	aggs := max(2, size/20)
+	for i := range size {
+		n, uplinks := Node{Platform: platforms[i%len(platforms)]}, []int{0, 1}
+		switch agg, acc := i-2, i-2-aggs; {
+		case agg < 0:
+			n.Name, n.Role, n.Area, uplinks = fmt.Sprint("core-", i+1), "core", "backbone", uplinks[:i]
+		case acc < 0:
+			n.Name, n.Role, n.Area = fmt.Sprint("agg-", agg+1), "aggregation", fmt.Sprint("area-", agg+1)
+		default:
+			uplinks = []int{2 + acc%aggs, 2 + (acc+1)%aggs}
+			n.Name, n.Role, n.Area = fmt.Sprint("acc-", acc+1), "access", nodes[uplinks[0]].Area
+		}
+		for _, up := range uplinks {
+			links = append(links, Link{A: nodes[up].Name, B: n.Name})
+		}
+		nodes = append(nodes, n)
+	}
+	return mustNetwork(nodes, links)
+}
+
+func mustNetwork(nodes []Node, links []Link) *Network {
+	w, err := NewNetwork(nodes, links)
+	if err != nil {
+		panic(err)
+	}
+	return w
+}
+
+// NewNetwork builds a network from its nodes and links.
+func NewNetwork(nodes []Node, links []Link) (*Network, error) {
+	if len(nodes) > 60000 || len(links) > 60000 {
+		return nil, fmt.Errorf("sim: %d nodes and %d links are more than the address plan holds", len(nodes), len(links))
+	}
+	w := &Network{byName: map[string]*node{}}
+	var reflectors []*node
+	for i, spec := range nodes {
+		spec.Platform = cmp.Or(spec.Platform, "cisco_ios")
+		names, ok := portNames[spec.Platform]
+		if !ok || w.byName[spec.Name] != nil {
+			return nil, fmt.Errorf("sim: %s is there twice, or has the unknown platform %q", spec.Name, spec.Platform)
+		}
+		n := &node{Node: spec, N: i + 1, names: names, network: w}
+		n.Announced = []string{n.Prefix()}
+		w.nodes, w.byName[n.Name] = append(w.nodes, n), n
+		if n.Role == "core" && len(reflectors) < 2 {
+			reflectors = append(reflectors, n)
+		}
+	}
+	for i, l := range links {
+		a, b := w.byName[l.A], w.byName[l.B]
+		if a == nil || b == nil || a == b {
+			return nil, fmt.Errorf("sim: no link can join %q and %q", l.A, l.B)
+		}
+		near, far := a.addLinkPort(l.APort, i+1, 1), b.addLinkPort(l.BPort, i+1, 2)
+		near.Far, far.Far, near.Up, far.Up = far, near, !l.Down, !l.Down
+	}
+	if reflectors == nil {
+		reflectors = w.nodes[:min(1, len(w.nodes))]
+	}
+	for _, n := range w.nodes {
+		n.addOtherInterfaces()
+		n.reflects = slices.Contains(reflectors, n)
+	}
+	for _, n := range w.nodes {
+		for _, r := range reflectors {
+			if r != n {
+				n.Peers = append(n.Peers, &peer{node: r})
+			}
+			if !n.reflects {
+				r.Peers = append(r.Peers, &peer{node: n, Client: true})
+			}
+		}
+	}
+	return w, nil
+}
+
+// Routers is what Start takes. Once started, they answer from the network as it is at that moment.
+func (w *Network) Routers() []Router {
+	routers := make([]Router, len(w.nodes))
+	for i, n := range w.nodes {
+		routers[i] = Router{Name: n.Name, Platform: n.Platform, Area: n.Area, Role: n.Role,
+			Username: "demo", Password: "demo-Pass-2041", network: w}
+	}
+	return routers
+}
+
+// Links is every link, with its ports' names and its state.
+func (w *Network) Links() (links []Link) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, n := range w.nodes {
+		for _, p := range n.Ports {
+			if n.N < p.Far.Node.N {
+				links = append(links, Link{n.Name, p.Far.Node.Name, p.Name, p.Far.Name, !p.Up})
+			}
+		}
+	}
+	return links
+}
+
+func (w *Network) node(name string) *node {
+	n := w.byName[name]
+	if n == nil {
+		panic("sim: no router " + name)
+	}
+	return n
 }

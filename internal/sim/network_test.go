@@ -1,37 +1,9 @@
 package sim
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 )
-
-func TestDemoOutputsAgreeWithTheModel(t *testing.T) {
-	routers, nodes := Demo(), demoNetwork()
-	if len(routers) != len(dialects) {
-		t.Fatalf("%d routers for %d platforms", len(routers), len(dialects))
-	}
-	for i, r := range routers {
-		neighbours := 0
-		for cmd, text := range r.Outputs {
-			if strings.TrimSpace(text) == "" || strings.Contains(text, "%!") {
-				t.Errorf("%s, %s:\n%s", r.Name, cmd, text)
-			}
-			if !strings.Contains(cmd, "ospf") {
-				continue
-			}
-			neighbours++
-			for _, p := range nodes[i].Ports {
-				if listed := regexp.MustCompile(p.Far.Node.Loopback() + `\b`).MatchString(text); listed != p.Up {
-					t.Errorf("%s, %s: %s listed %v, link up %v", r.Name, cmd, p.Far.Node.Name, listed, p.Up)
-				}
-			}
-		}
-		if neighbours == 0 || len(nodes[i].BGP) != len(nodes)-1 {
-			t.Errorf("%s has %d OSPF commands and %d BGP routes", r.Name, neighbours, len(nodes[i].BGP))
-		}
-	}
-}
 
 func TestTrafficGoesRoundTheFault(t *testing.T) {
 	const want = "O    10.255.0.3/32 [110/20] via 10.0.1.2," // from core-1 to agg-1, by core-2

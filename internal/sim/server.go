@@ -46,6 +46,11 @@ func Start(r Router) (*Running, error) {
 	}
 	run := &Running{router: r, dialect: d, encoding: encoding.Nop, stopped: make(chan struct{}),
 		outputs: map[string]string{}, hostKeys: []ssh.Signer{newHostKey()}, conns: map[*net.TCPConn]chan struct{}{}}
+	if r.network != nil {
+		for cmd := range sections()[r.Platform] {
+			run.outputs[cmd] = fromNetwork
+		}
+	}
 	maps.Copy(run.outputs, r.Outputs)
 	for _, cmd := range []string{r.Quirks.Hang, r.Quirks.Drop, r.Quirks.Endless, r.Quirks.Ask} {
 		if _, ok := run.outputs[cmd]; !ok && cmd != "" {

@@ -16,6 +16,8 @@ type Router struct {
 	// Outputs maps a full command to its text. A typed word may be the start of a command's word, as on a router.
 	Outputs map[string]string
 	Quirks  Quirks
+
+	network *Network // renders the commands that Outputs lacks
 }
 
 // Quirks are the ways in which real routers make life hard.

@@ -12,6 +12,7 @@ var eosText string
 
 var eosParsers = &parse.Set{
 	Rules: eosText, Error: eosSession.Error,
+	Code:          map[string]parse.Code{"routes": parse.CodedRoutes},
 	Ports:         "Ethernet Port-Channel Loopback Vlan Management Tunnel Vxlan Null",
 	ConfigCommand: "show running-config",
 	ConfigEnd:     regexp.MustCompile(`^end$`),
