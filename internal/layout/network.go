@@ -1,0 +1,212 @@
+package layout
+
+import (
+	"math"
+
+	"netx/internal/fault"
+)
+
+// network is a graph without parallel links or self-links.
+type network struct {
+	links [][2]int32
+	adj   [][]arc
+}
+
+type arc struct{ to, link int32 }
+
+// builder makes a network, folding repeated links.
+type builder struct {
+	network
+	index map[[2]int32]int32
+}
+
+func newBuilder(nodes int) *builder {
+	return &builder{network{adj: make([][]arc, nodes)}, map[[2]int32]int32{}}
+}
+
+// join links two different nodes, and returns the link and whether it is new.
+func (b *builder) join(u, v int32) (int32, bool) {
+	key := [2]int32{min(u, v), max(u, v)}
+	e, known := b.index[key]
+	if !known {
+		e = int32(len(b.links))
+		b.index[key], b.links = e, append(b.links, key)
+		b.adj[u], b.adj[v] = append(b.adj[u], arc{v, e}), append(b.adj[v], arc{u, e})
+	}
+	return e, !known
+}
+
+// Check reports a graph that is too large, or whose links or positions make no sense.
+func (g Graph) Check() error {
+	_, err := g.network()
+	return err
+}
+
+func (g Graph) network() (*network, error) {
+	tooLarge := func() error {
+		return fault.Invalid("map_too_large", "A map holds at most %d nodes and %d linked pairs.", MaxNodes, MaxLinks).Hint("Draw it region by region.")
+	}
+	if len(g.Nodes) > MaxNodes {
+		return nil, tooLarge()
+	}
+	for _, n := range g.Nodes {
+		if !(math.Abs(n.At.X) <= MaxCoordinate && math.Abs(n.At.Y) <= MaxCoordinate) {
+			return nil, fault.Invalid("invalid_position", "The position (%v, %v) is off the map.", n.At.X, n.At.Y).Hint("Keep x and y within a billion pixels of the origin.")
+		}
+	}
+	b := newBuilder(len(g.Nodes))
+	for _, l := range g.Links {
+		if min(l.A, l.B) < 0 || max(l.A, l.B) >= len(g.Nodes) {
+			return nil, fault.Invalid("invalid_link", "A link ends at a node that is not on the map.").Hint("Add the node, or leave the link out.")
+		}
+		if l.A != l.B {
+			b.join(int32(l.A), int32(l.B))
+		}
+		if len(b.links) > MaxLinks {
+			return nil, tooLarge()
+		}
+	}
+	return &b.network, nil
+}
+
+// reach lists the nodes that can be reached from the sources, nearest first, and writes their
+// distances into hops. It enters only nodes whose hops is negative.
+func (n *network) reach(hops []int32, sources ...int32) []int32 {
+	queue := append([]int32(nil), sources...)
+	for _, s := range sources {
+		hops[s] = 0
+	}
+	for head := 0; head < len(queue); head++ {
+		v := queue[head]
+		for _, a := range n.adj[v] {
+			if hops[a.to] < 0 {
+				hops[a.to], queue = hops[v]+1, append(queue, a.to)
+			}
+		}
+	}
+	return queue
+}
+
+func (n *network) components() (all [][]int32) {
+	hops := filled(len(n.adj), int32(-1))
+	for v := range hops {
+		if hops[v] < 0 {
+			all = append(all, n.reach(hops, int32(v)))
+		}
+	}
+	return all
+}
+
+// chains lists the longest runs of nodes with two links, each with the nodes at its ends.
+// A ring with no other link is no chain.
+func (n *network) chains() (all [][]int32) {
+	seen := make([]bool, len(n.adj))
+	for v, arcs := range n.adj {
+		for _, a := range arcs {
+			if len(arcs) == 2 || len(n.adj[a.to]) != 2 || seen[a.to] {
+				continue
+			}
+			path := []int32{int32(v), a.to}
+			for u := a.to; len(n.adj[u]) == 2; u = path[len(path)-1] {
+				seen[u] = true
+				path = append(path, n.adj[u][0].to+n.adj[u][1].to-path[len(path)-2])
+			}
+			all = append(all, path)
+		}
+	}
+	return all
+}
+
+func (n *network) lengths(at []Point) []float64 {
+	out := make([]float64, len(n.links))
+	for e, l := range n.links {
+		out[e] = at[l[0]].to(at[l[1]])
+	}
+	return out
+}
+
+// paths finds shortest paths by link length, reusing its memory.
+type paths struct {
+	*network
+	length []float64
+	dist   []float64
+	via    []arc   // the previous node, and the link to it
+	order  []int32 // the nodes found, nearest first
+	heap   []reached
+}
+
+type reached struct {
+	dist float64
+	node int32
+}
+
+func newPaths(n *network, length []float64) *paths {
+	return &paths{network: n, length: length, dist: filled(len(n.adj), math.Inf(1)), via: make([]arc, len(n.adj))}
+}
+
+// from finds the limit nodes nearest to s, itself included.
+func (p *paths) from(s int32, limit int) []int32 {
+	for _, v := range p.order {
+		p.dist[v] = math.Inf(1)
+	}
+	for _, r := range p.heap {
+		p.dist[r.node] = math.Inf(1)
+	}
+	p.order, p.heap, p.dist[s] = p.order[:0], append(p.heap[:0], reached{0, s}), 0
+	for len(p.heap) > 0 && len(p.order) < limit {
+		r := p.pop()
+		if r.dist > p.dist[r.node] {
+			continue
+		}
+		p.order = append(p.order, r.node)
+		for _, a := range p.adj[r.node][:min(len(p.adj[r.node]), 4*limit)] {
+			if d := r.dist + p.length[a.link]; d < p.dist[a.to] {
+				p.dist[a.to], p.via[a.to] = d, arc{r.node, a.link}
+				p.push(reached{d, a.to})
+			}
+		}
+	}
+	return p.order
+}
+
+// push and pop stand in for container/heap, whose boxing would allocate for every link.
+func (p *paths) push(r reached) {
+	p.heap = append(p.heap, r)
+	i := len(p.heap) - 1
+	for ; i > 0 && p.heap[(i-1)/2].dist > r.dist; i = (i - 1) / 2 {
+		p.heap[i] = p.heap[(i-1)/2]
+	}
+	p.heap[i] = r
+}
+
+func (p *paths) pop() reached {
+	h, n := p.heap, len(p.heap)-1
+	top, last, i := h[0], h[n], 0
+	for c := 1; c < n; c = 2*i + 1 {
+		if c+1 < n && h[c+1].dist < h[c].dist {
+			c++
+		}
+		if h[c].dist >= last.dist {
+			break
+		}
+		h[i], i = h[c], c
+	}
+	h[i], p.heap = last, h[:n]
+	return top
+}
+
+func filled[T any](n int, value T) []T {
+	s := make([]T, n)
+	for i := range s {
+		s[i] = value
+	}
+	return s
+}
+
+func picked[T any](all []T, which []int32) []T {
+	s := make([]T, len(which))
+	for i, v := range which {
+		s[i] = all[v]
+	}
+	return s
+}

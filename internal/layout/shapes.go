@@ -1,0 +1,155 @@
+package layout
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+)
+
+// bands puts each band in rows, ordered by the mean place of each node's neighbours and then by swaps.
+func (r *run) bands(d *drawing, nodes []Node) {
+	o := r.Rows
+	perRow := max(cmp.Or(o.MaxPerRow, 24), 1)
+	pitch := max(min(cmp.Or(o.Pitch, 180), 1e4)/r.Spacing, d.box.X+8)
+	gap := max(min(cmp.Or(o.Gap, 320), 1e4)/r.Spacing, d.box.Y+8)
+	if !o.PreserveX { // a free layout is a good first order
+		for v := range d.placed {
+			d.placed[v] = d.fixed[v]
+		}
+	}
+	r.place(d)
+	byBand := map[int][]int32{}
+	for v, n := range nodes {
+		if !d.fixed[v] {
+			byBand[n.Band] = append(byBand[n.Band], int32(v))
+		}
+	}
+	levels := slices.Sorted(maps.Keys(byBand))
+	key, widest := make([]float64, len(d.at)), 0
+	for _, band := range byBand {
+		widest = max(widest, min(len(band), perRow))
+	}
+	for round := range 12 {
+		y := min(max(cmp.Or(o.Top, 120), -1e8), 1e8) / r.Spacing
+		for _, level := range levels {
+			band := byBand[level]
+			for _, v := range band {
+				if key[v] = d.at[v].X; round > 0 && !o.PreserveX {
+					for _, a := range d.adj[v] {
+						key[v] += d.at[a.to].X
+					}
+					key[v] /= float64(len(d.adj[v]) + 1)
+				}
+			}
+			slices.SortStableFunc(band, func(u, v int32) int { return cmp.Compare(key[u], key[v]) })
+			rows := (len(band) + perRow - 1) / perRow
+			columns, rowGap := (len(band)+rows-1)/rows, max(gap/2, d.box.Y+8)
+			right := filled(rows, math.Inf(-1))
+			for i, v := range band {
+				x := pitch * (1 + float64(widest)*(float64(i/rows)+0.5)/float64(columns) + float64(i%rows%2)/2)
+				if o.PreserveX {
+					x = max(key[v], right[i%rows]+d.box.X+8)
+				}
+				d.at[v], right[i%rows] = Point{x, y + float64(i%rows)*rowGap}, x
+			}
+			y += float64(rows-1)*rowGap + gap
+		}
+	}
+	d.length, d.bend = 0.02, 0
+	d.index()
+	p := d.newProbe()
+	for again := !o.PreserveX; again && p.work < 1<<27 && !r.stopped(); {
+		again = false
+		for _, level := range levels {
+			band := byBand[level]
+			for i := 0; i < len(band) && p.work < 1<<27; i++ {
+				for j := i + 1; j < min(i+8, len(band)); j++ {
+					pair, to := []int32{band[i], band[j]}, []Point{d.at[band[j]], d.at[band[i]]}
+					if bound := p.current(pair) - 0.01; p.cost(pair, to, bound) < bound {
+						d.move(pair, to)
+						band[i], band[j], again = band[j], band[i], true
+					}
+				}
+			}
+		}
+	}
+	for _, level := range levels { // slide off the locked nodes, along the row
+		for _, v := range byBand[level] {
+			q := d.at[v]
+			for !d.free(v, q, Point{1, 1}) {
+				q.X += pitch / 4
+			}
+			d.move([]int32{v}, []Point{q})
+		}
+	}
+}
+
+// eye puts the paths between two portals in rows above and below them, the shortest innermost, and
+// then places whatever else there is.
+func (r *run) eye(d *drawing, a, b int32) {
+	var rows [][]int32
+	used := slices.Clone(d.fixed)
+	used[a], used[b] = true, true
+	for len(rows) < 2000 && !r.stopped() {
+		path := d.detour(a, b, used)
+		if path == nil {
+			break
+		}
+		for _, v := range path {
+			used[v] = true
+		}
+		rows = append(rows, path)
+	}
+	longest, rowGap := 1, 0.9*LinkLength
+	for _, row := range rows {
+		longest = max(longest, len(row))
+	}
+	// Every row has the same width, so the links that fan out to them can't cross.
+	half := LinkLength * float64(longest-1) / 2
+	reach := half + max(LinkLength, rowGap*float64(len(rows))/2)
+	left, right := Point{-reach, 0}, Point{reach, 0}
+	switch {
+	case d.fixed[a] && d.fixed[b]:
+		left, right = d.at[a], d.at[b]
+	case d.fixed[a]:
+		left, right = d.at[a], d.at[a].plus(right.times(2))
+	case d.fixed[b]:
+		left, right = d.at[b].plus(left.times(2)), d.at[b]
+	}
+	d.at[a], d.at[b], d.placed[a], d.placed[b] = left, right, true, true
+	along := right.minus(left).unit()
+	for i, row := range rows {
+		for k, v := range row {
+			q := Point{0, rowGap * float64(i/2+1) * float64(2*(i%2)-1)}
+			if len(row) > 1 {
+				q.X = half * (2*float64(k)/float64(len(row)-1) - 1)
+			}
+			d.at[v], d.placed[v] = left.towards(right, 0.5).plus(q.turned(along)), true
+		}
+	}
+	r.separate(d)
+	r.place(d)
+}
+
+// detour is the inside of a shortest path from a to b over at least one node, none of them used.
+func (n *network) detour(a, b int32, used []bool) []int32 {
+	from := map[int32]int32{}
+	for queue := []int32{a}; len(queue) > 0; queue = queue[1:] {
+		v := queue[0]
+		for _, x := range n.adj[v] {
+			if x.to == b && v != a {
+				var path []int32
+				for ; v != a; v = from[v] {
+					path = append(path, v)
+				}
+				slices.Reverse(path)
+				return path
+			}
+			if _, seen := from[x.to]; !seen && !used[x.to] {
+				from[x.to], queue = v, append(queue, x.to)
+			}
+		}
+	}
+	return nil
+}
