@@ -16,6 +16,7 @@ type Config struct {
 	DatabaseURL string `placeholder:"URL" help:"A PostgreSQL URL. Without one, netx uses SQLite in the data directory."`
 	KeyFile     string `placeholder:"FILE" help:"The master key that encrypts stored logins (<data>/auth/master_key)."`
 	SkillsRoot  string `default:"./skills" placeholder:"DIR" help:"Skills on disk. They replace built-in ones of the same name."`
+	TextFSMDir  string `name:"textfsm-dir" placeholder:"DIR" help:"TextFSM templates with an index, for commands that netx has no parser for."`
 	Lang        string `default:"en" placeholder:"en|zh" help:"The language of descriptions and errors, unless a request asks for another."`
 	Demo        bool   `help:"Work on a simulated network, kept in <data>-demo."`
 

@@ -118,7 +118,7 @@ func (c *codedRoutes) hop(text string) {
 	if c.route.Prefix == "" {
 		return
 	}
-	r, backup := c.route, false
+	r := c.route
 	for w := ""; text != "" && r.Interface == ""; {
 		switch w, text = word(text); {
 		case w == "" || w == "is" || w == "directly" || w == "connected" || w == "a" || w == "summary" || w == "indirectly" || w == "via":
@@ -132,7 +132,7 @@ func (c *codedRoutes) hop(text string) {
 		case w == "(source" || w == "(egress":
 			_, text, _ = strings.Cut(text, ")")
 		case w == "(!)":
-			backup = true
+			r.Standby = "backup"
 		case w[0] == '(':
 			r.NextHopVRF = strings.Trim(w, "()")
 		case w == "from" || w == "VNI" || w == "router-mac" || w == "label":
@@ -144,10 +144,10 @@ func (c *codedRoutes) hop(text string) {
 	if r.NextHop == "" && r.Interface == "" {
 		return
 	}
-	if c.waiting = false; !backup && !strings.Contains(text, "(!)") {
-		row := r
-		c.emit(&row)
+	if c.waiting = false; strings.Contains(text, "(!)") {
+		r.Standby = "backup"
 	}
+	c.emit(new(r))
 }
 
 // target takes a word as the next hop or the interface. Ages are neither.

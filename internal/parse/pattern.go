@@ -3,6 +3,7 @@ package parse
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -114,9 +115,9 @@ func (s *Set) compileValue(t *Table, name string) *step {
 	case "9":
 		st.form = decimal
 	default:
-		if st.column = t.Column(name); name == "members" {
-			st.column = t.members
-		} else if st.column == nil {
+		if i := slices.IndexFunc(t.notes, func(c *Column) bool { return c.Name == name }); i >= 0 {
+			st.column = t.notes[i]
+		} else if st.column = t.Column(name); st.column == nil {
 			panic(fmt.Sprintf("parse: %s has no column %q", t.Name, name))
 		}
 		st.form = s.formOf(st.column)

@@ -58,7 +58,7 @@ type Interface struct {
 	OutPackets  Int    `json:"out_packets,omitzero" col:"sample"`
 
 	// Members is no column: a parser notes a port channel's ports here, and Set.Table turns them into their Bundle.
-	Members List `json:"-" col:"port"`
+	Members List `json:"members,omitempty" col:"port,note"`
 }
 
 // Optic is a transceiver's levels and alarm thresholds. Of several lanes it gives the first.
@@ -122,6 +122,9 @@ type Route struct {
 	NextHopVRF string `json:"next_hop_vrf,omitempty" col:"vrf"`   // where the next hop is looked up, if the device says
 	Distance   Int    `json:"distance,omitzero"`
 	Metric     Int    `json:"metric,omitzero"`
+
+	// Standby is no column. It is "backup" or "inactive" for a path that carries no traffic, which Set.Table leaves out.
+	Standby string `json:"standby,omitempty" col:"note"`
 }
 
 // BGPNeighbor is one address family of a BGP session.

@@ -41,13 +41,14 @@ func content(text string) (lines []string) {
 }
 
 func (s *Set) read(r *reader, given []capture, text string, emit func(Row)) error {
-	if text = clean(text); s.Unwrap != nil {
+	text, err := clean(r.line, text)
+	if err != nil {
+		return err
+	}
+	if s.Unwrap != nil {
 		text = s.Unwrap(text)
 	}
 	p := &run{reader: r, matcher: matcher{text: text}, given: given, emit: emit}
-	if err := paged(r.line, text); err != nil {
-		return err
-	}
 	none := p.saysNone()
 	if err := s.refusal(r.line, text); err != nil && !none {
 		return err
@@ -283,9 +284,16 @@ func (p *run) finish(row Row) {
 	for _, c := range p.needs {
 		p.broken = p.broken || c.Text(row) == ""
 	}
-	p.rows++
+	if !isStandby(row) {
+		p.rows++
+	}
 	complete(row)
 	p.emit(row)
+}
+
+func isStandby(row Row) bool {
+	r, ok := row.(*Route)
+	return ok && r.Standby != ""
 }
 
 // complete fills in what follows from a row's other columns.

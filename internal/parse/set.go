@@ -2,14 +2,13 @@ package parse
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"netx/internal/fault"
+	"netx/internal/parse/textfsm"
 )
 
 // The codes of this package's faults.
@@ -18,7 +17,7 @@ const (
 	Unsupported  = "table_unsupported"
 	NoParser     = "no_parser"
 	Refused      = "command_refused"
-	Unrecognised = "output_unrecognised"
+	Unrecognised = textfsm.Unrecognised
 	CutShort     = "output_cut_short"
 )
 
@@ -128,6 +127,9 @@ func (s *Set) Table(t *Table, output func(command string) (string, error)) (Resu
 			return Result{}, err
 		}
 		err = s.read(r, nil, text, func(row Row) {
+			if isStandby(row) {
+				return
+			}
 			key := t.Key(row)
 			if first, ok := byKey[key]; ok {
 				t.fill(first, row)
@@ -193,9 +195,12 @@ func relate(interfaces []*Interface, byName map[string]Row) {
 // Config checks the output of ConfigCommand and drops its timestamps and counters, so that two results differ only
 // when the configuration does.
 func (s *Set) Config(output string) (string, error) {
-	output = clean(output)
-	if err := errors.Join(s.refusal(s.ConfigCommand, output), paged(s.ConfigCommand, output)); err != nil {
-		return "", fault.From(err)
+	output, err := clean(s.ConfigCommand, output)
+	if err != nil {
+		return "", err
+	}
+	if err := s.refusal(s.ConfigCommand, output); err != nil {
+		return "", err
 	}
 	var b strings.Builder
 	b.Grow(len(output))
@@ -226,36 +231,11 @@ func cutShort(command string) error {
 		Hint("Run the command again with paging off and no filter, and read the raw output.")
 }
 
-// clean undoes what saving a terminal's text does to it.
-func clean(text string) string {
-	text = strings.TrimPrefix(text, "\ufeff")
-	if strings.Contains(text, "\r") {
-		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
-	}
-	if utf8.ValidString(text) {
-		return text
-	}
-	return strings.ToValidUTF8(text, "\ufffd")
-}
-
-func lastLine(text string) string {
-	text = strings.TrimRight(text, " \t\n")
-	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
-}
-
 var (
-	pager  = regexp.MustCompile(`(?i)^(-+ ?\(?more\b.*-|press any key to continue.*)$`)
 	denial = regexp.MustCompile(`(?i)authoriz|permission|denied|not allowed|privilege`)
 	absent = regexp.MustCompile(`(?i)invalid|unknown|unrecognized|incomplete|ambiguous|syntax error|bad command|wrong parameter|` +
 		`too many parameters|not supported|not valid|unavailable`)
 )
-
-func paged(command, text string) error {
-	if pager.MatchString(lastLine(text)) {
-		return cutShort(command)
-	}
-	return nil
-}
 
 // refusal looks for the device's complaint, which is short, and tells a command that it lacks from one that failed.
 func (s *Set) refusal(command, text string) error {

@@ -22,7 +22,7 @@ type Table struct {
 	Name    string
 	Columns []*Column // the key comes first
 	row     reflect.Type
-	members *Column
+	notes   []*Column // fields that a parser fills, and that are no columns
 }
 
 // Column describes a column.
@@ -54,21 +54,20 @@ func describe[R any](name string) *Table {
 	for f := range t.row.Fields() {
 		c := &Column{Type: types[f.Type], index: f.Index[0]}
 		c.Name, _, _ = strings.Cut(f.Tag.Get("json"), ",")
+		into := &t.Columns
 		for word := range strings.SplitSeq(f.Tag.Get("col"), ",") {
 			switch word {
 			case "key":
 				c.Key = true
+			case "note":
+				into = &t.notes
 			case "sample":
 				c.Sample = true
 			default:
 				c.form, c.Port = word, word == "port"
 			}
 		}
-		if c.Name == "-" {
-			t.members = c
-		} else {
-			t.Columns = append(t.Columns, c)
-		}
+		*into = append(*into, c)
 	}
 	return t
 }
