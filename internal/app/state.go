@@ -1,9 +1,17 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"time"
 
+	"netx/internal/audit"
+	"netx/internal/db"
 	"netx/internal/state"
+	"netx/internal/when"
+	"netx/tools/insight"
 )
 
 type stateParts struct {
@@ -16,12 +24,72 @@ type StateOptions struct {
 }
 
 // StateSettings are flags of `netx serve`.
-type StateSettings struct{}
+type StateSettings struct {
+	CollectEvery    Span `placeholder:"PERIOD" group:"Collection" help:"Collect each device this often, such as 15m. Off unless given."`
+	CollectOnChange bool `default:"true" negatable:"" group:"Collection" help:"Collect a device that logs a change of its configuration."`
+	StateRetention  Span `placeholder:"PERIOD" group:"Collection" help:"How long to keep changes of state (30d)."`
+	ConfigRetention Span `placeholder:"PERIOD" group:"Collection" help:"How long to keep old configurations (365d)."`
+	SampleRetention Span `placeholder:"PERIOD" group:"Collection" help:"How long to keep old counters and optic levels (2d)."`
+}
+
+// Span is a length of time, such as 15m or 30d. It is zero if it wasn't given.
+type Span struct{ time.Duration }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Span) UnmarshalText(text []byte) error {
+	period, ok := when.Period(string(text))
+	if off := len(text) == 0 || string(text) == "0" || string(text) == "off"; !off && (!ok || period < time.Second) {
+		return fmt.Errorf("%q is not a period of a second or more, such as 15m or 30d", text)
+	}
+	s.Duration = period
+	return nil
+}
 
 func (a *App) openState(context.Context) error {
 	settings := state.Settings{Concurrency: max(a.Config.CollectConcurrency, 1)}
 	a.State = state.New(settings, a.DB, a.Inventory, a.Devices, a.Vault.Derive("secret fingerprints"), a.Log)
+	a.State.Correct(a.Alarms)
+	a.onClose(func(ctx context.Context) error { a.State.Close(ctx); return nil })
+	a.Catalog.Add(insight.State{Inventory: a.Inventory, Store: a.State}.Tools()...)
 	return nil
 }
 
-func (a *App) serveState(context.Context, *Serving) error { return nil }
+func (a *App) serveState(ctx context.Context, s *Serving) error {
+	c, usual := s.Config.StateSettings, state.DefaultRetention
+	keep := state.Retention{Changes: cmp.Or(c.StateRetention.Duration, usual.Changes), Configs: cmp.Or(c.ConfigRetention.Duration, usual.Configs),
+		Samples: cmp.Or(c.SampleRetention.Duration, usual.Samples)}
+	if err := a.State.SetRetention(ctx, keep); err != nil {
+		return err
+	}
+	a.Schedule.Every("state-retention", min(time.Hour, keep.Changes, keep.Samples), func(ctx context.Context) error {
+		return errors.Join(a.State.Prune(ctx, db.Now()), a.Audit.PruneTool(ctx, state.ScheduledTool, db.Now().Add(-keep.Changes)))
+	})
+	timetable := state.Timetable{Every: c.CollectEvery.Duration, OnChange: c.CollectOnChange}
+	if s.Demo != nil {
+		timetable.Every = cmp.Or(timetable.Every, 15*time.Minute)
+		if err := a.collectDemo(ctx, s.Demo); err != nil {
+			return err
+		}
+	}
+	a.State.Keep(timetable, a.Schedule, a.Alarms)
+	if timetable.Every == 0 {
+		return nil
+	}
+	return a.Alarms.SetSilence(ctx, state.Feed, 2*timetable.Every+time.Minute)
+}
+
+// collectDemo fills every table before the features that build on them are served.
+func (a *App) collectDemo(ctx context.Context, demo *Demo) error {
+	fleet, err := a.Inventory.Fleet(ctx)
+	if err != nil {
+		return err
+	}
+	r := state.Request{Actor: audit.Actor{User: "netx", Credential: "demo"}, Tool: state.ScheduledTool, Tables: state.All()}
+	for _, d := range fleet.Devices {
+		if demo.Routers[d.Name] != nil {
+			r.Devices = append(r.Devices, d)
+		}
+	}
+	_, err = a.State.Collect(ctx, r)
+	return err
+}

@@ -25,7 +25,7 @@ func (s *Service) Test(ctx context.Context, caller identity.Caller, selectorText
 	if err != nil {
 		return nil, err
 	}
-	devices, err := fleet.Within(caller.ExecLimit).Select(selectorText)
+	devices, err := Reachable(fleet, caller, selectorText)
 	if err != nil {
 		return nil, err
 	}

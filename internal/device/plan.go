@@ -89,15 +89,20 @@ func (s *Service) Plan(ctx context.Context, r Request) (*Plan, error) {
 	return plan, nil
 }
 
-// planSelected selects among the caller's devices only, so that * means all that it may reach.
+// Reachable selects among the caller's devices only, so that * means all that it may reach.
+func Reachable(fleet *inventory.Fleet, caller identity.Caller, selectorText string) ([]*inventory.Device, error) {
+	devices, err := fleet.Within(caller.ExecLimit).Select(selectorText)
+	return devices, withLimit(err, caller)
+}
+
 func (s *Service) planSelected(plan *Plan, fleet *inventory.Fleet) error {
 	r := plan.request
 	if err := s.checkCount(r.Commands); err != nil {
 		return err
 	}
-	devices, err := fleet.Within(r.Caller.ExecLimit).Select(r.Selector)
+	devices, err := Reachable(fleet, r.Caller, r.Selector)
 	if err != nil {
-		return withLimit(err, r.Caller)
+		return err
 	}
 	if len(devices) > MaxSelected {
 		return fault.Invalid("too_many_targets", "The selector chooses %d devices, and the limit is %d.", len(devices), MaxSelected).
@@ -185,10 +190,8 @@ func (s *Service) record(ctx context.Context, plan *Plan) error {
 			entries = append(entries, audit.Entry{Actor: plan.request.Actor, Tool: plan.request.Tool, Device: st.device.Name, Arguments: masked[text]})
 		}
 	}
-	if err := s.audit.Commands(ctx, entries); err != nil {
-		s.log.Error("the audit log can't be written", "error", err)
-		return fault.Failed("audit_unavailable", "The audit log can't be written, so no command was sent.").
-			Hint("The operator should check netx's database and disk; its log has the cause.")
+	if err := s.auditCommands(ctx, entries); err != nil {
+		return err
 	}
 	for i := range plan.steps {
 		st := &plan.steps[i]

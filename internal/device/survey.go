@@ -47,7 +47,7 @@ type Answer struct {
 // Answers is one device's part of a survey.
 type Answers struct {
 	Device    *inventory.Device
-	At        db.Time
+	Began, At db.Time           // of the visit, and of its end
 	Failure   *fault.Error      // set if there was no login, and so no answer
 	ByCommand map[string]Answer // has every question, unless Failure is set
 }
@@ -137,7 +137,7 @@ func joined(reads []terminal.Read) string {
 // visit asks one device its questions, and settles its audit row.
 func (s *Service) visit(ctx context.Context, d *inventory.Device, reads []terminal.Read, auditID int64) Answers {
 	began, outcome := time.Now(), audit.OK
-	answers := Answers{Device: d, ByCommand: make(map[string]Answer, len(reads))}
+	answers := Answers{Device: d, Began: db.At(began), ByCommand: make(map[string]Answer, len(reads))}
 	_, err := s.converse(ctx, d, func(t terminal.Target) ([]terminal.Output, error) {
 		visit := s.pool.Visit(t)
 		defer visit.End()

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,12 +27,15 @@ type Request struct {
 	Tables   []*parse.Table      // Usual when empty
 	Snapshot string              // if set, the outcomes are also pinned under this name, in place of earlier ones, until Unpin
 	Progress func(Collected)     // if set, called for each device once it is stored, one call at a time
+
+	concurrency int // the store's when zero
 }
 
 // Collected is what came of collecting one device.
 type Collected struct {
 	Device  *inventory.Device
-	At      db.Time
+	Began   db.Time
+	At      db.Time        // when it ended
 	Failure *fault.Error   // set if there was no login
 	Tables  []Status       // of this attempt alone, for each table that was asked for
 	Changed []*parse.Table // those that changed, or were collected for the first time
@@ -42,6 +46,9 @@ type Collected struct {
 func (c Collected) Failed() []Status {
 	return slices.DeleteFunc(slices.Clone(c.Tables), func(s Status) bool { return s.OK() || s.Unsupported() })
 }
+
+// Any reports whether some table was collected.
+func (c Collected) Any() bool { return slices.ContainsFunc(c.Tables, Status.OK) }
 
 // Got reports whether a table was collected.
 func (c Collected) Got(t *parse.Table) bool {
@@ -78,7 +85,7 @@ func (s *Store) Collect(ctx context.Context, r Request) ([]Collected, error) {
 	if len(r.Tables) == 0 {
 		r.Tables = Usual()
 	}
-	concurrency := s.Settings.Concurrency
+	concurrency := cmp.Or(r.concurrency, s.Settings.Concurrency)
 	if slices.Contains(r.Tables, parse.Routes) { // each device may bring a million rows
 		concurrency = min(concurrency, 8)
 	}
@@ -154,7 +161,7 @@ func (s *Store) questions(p *platform.Platform, tables []*parse.Table) []device.
 }
 
 func outcome(answers device.Answers, attempts []*attempt) Collected {
-	c := Collected{Device: answers.Device, At: answers.At, Failure: answers.Failure}
+	c := Collected{Device: answers.Device, Began: answers.Began, At: answers.At, Failure: answers.Failure}
 	for _, a := range attempts {
 		if c.Tables = append(c.Tables, a.Status); a.changed {
 			c.Changed = append(c.Changed, a.Table)

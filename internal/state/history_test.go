@@ -22,13 +22,12 @@ import (
 	"netx/internal/vault"
 )
 
-const day = 24 * time.Hour
-
 func newStore(t *testing.T, d *db.DB) *Store {
 	v, err := vault.Open(t.Context(), d, filepath.Join(t.TempDir(), "key"))
 	must(t, err)
-	settings := Settings{Concurrency: 4, Retention: 10 * day, ConfigRetention: 20 * day, SampleRetention: 2 * day}
-	return New(settings, d, inventory.New(d, v), nil, []byte("key"), slog.Default())
+	s := New(Settings{Concurrency: 4}, d, inventory.New(d, v), nil, []byte("key"), slog.Default())
+	must(t, s.SetRetention(t.Context(), Retention{Changes: 10 * day, Configs: 20 * day, Samples: 2 * day}))
+	return s
 }
 
 func must(t interface {

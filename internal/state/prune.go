@@ -2,7 +2,9 @@ package state
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"time"
 
 	"netx/internal/db"
 )
@@ -11,9 +13,39 @@ import (
 // MAC table changes at every collection, and its output would be a copy each time.
 const maxLastingEvidence = 16 << 10
 
+// Retention is how long history is kept.
+type Retention struct {
+	Changes, Configs, Samples time.Duration
+}
+
+// DefaultRetention holds until a server sets another.
+var DefaultRetention = Retention{Changes: 30 * day, Configs: 365 * day, Samples: 2 * day}
+
+const day = 24 * time.Hour
+
+// SetRetention stores the retention, so that a command never prunes what the server was told to keep.
+func (s *Store) SetRetention(ctx context.Context, r Retention) error {
+	_, err := s.db.Exec(ctx, `INSERT INTO state_retention (id, changes, configs, samples) VALUES (1, ?, ?, ?) `+replacing("id", "changes, configs, samples"),
+		int64(r.Changes), int64(r.Configs), int64(r.Samples))
+	return err
+}
+
+// Retention returns the stored retention.
+func (s *Store) Retention(ctx context.Context) (r Retention, err error) {
+	err = s.db.Get(ctx, &r, `SELECT changes, configs, samples FROM state_retention`)
+	if errors.Is(err, db.ErrNoRows) {
+		return DefaultRetention, nil
+	}
+	return r, err
+}
+
 // Prune deletes what has outlived its retention, and the history of devices that were removed. It leaves each table's
 // present rows, the version that held when the retention begins, and snapshots.
 func (s *Store) Prune(ctx context.Context, now db.Time) error {
+	keep, err := s.Retention(ctx)
+	if err != nil {
+		return err
+	}
 	var stored []string
 	if err := s.db.Select(ctx, &stored, `SELECT DISTINCT device_id FROM state_tables`); err != nil {
 		return err
@@ -29,7 +61,7 @@ func (s *Store) Prune(ctx context.Context, now db.Time) error {
 	for ids := range slices.Chunk(stored, writeBatch) { // so that no transaction holds up a collection for long
 		err := s.db.Change(ctx, Topic, func(tx *db.Tx) error {
 			for _, id := range ids {
-				if err := s.pruneDevice(ctx, tx, id, present[id], now); err != nil {
+				if err := pruneDevice(ctx, tx, id, present[id], now, keep); err != nil {
 					return err
 				}
 			}
@@ -42,17 +74,17 @@ func (s *Store) Prune(ctx context.Context, now db.Time) error {
 	return nil
 }
 
-func (s *Store) pruneDevice(ctx context.Context, tx *db.Tx, id string, present bool, now db.Time) (err error) {
+func pruneDevice(ctx context.Context, tx *db.Tx, id string, present bool, now db.Time, keep Retention) (err error) {
 	run := func(query string, args ...any) {
 		if err == nil {
 			_, err = tx.Exec(ctx, query, append([]any{id}, args...)...)
 		}
 	}
-	samples := now.Add(-s.Settings.SampleRetention)
+	samples := now.Add(-keep.Samples)
 	run(`DELETE FROM state_samples WHERE device_id = ? AND at < ?`, samples)
 	const superseded = ` AND EXISTS (SELECT 1 FROM state_versions n
 		WHERE n.device_id = state_versions.device_id AND n.tbl = state_versions.tbl AND n.at > state_versions.at AND n.at <= ?)`
-	changes, configs := now.Add(-s.Settings.Retention), now.Add(-s.Settings.ConfigRetention)
+	changes, configs := now.Add(-keep.Changes), now.Add(-keep.Configs)
 	run(`DELETE FROM state_versions WHERE device_id = ? AND tbl <> 'config' AND at < ?`+superseded, changes, changes)
 	run(`DELETE FROM state_versions WHERE device_id = ? AND tbl = 'config' AND at < ?`+superseded, configs, configs)
 	run(`UPDATE state_versions SET outputs = NULL WHERE device_id = ? AND tbl <> 'config' AND at < ? AND LENGTH(outputs) > ?`, samples, maxLastingEvidence)

@@ -79,5 +79,5 @@ func answerIn(exchanges []terminal.Exchange, command string) device.Answer {
 		}
 	}
 	return device.Answer{Failure: fault.NotFound(NotCollected, "The log doesn't have the command %q.", command).
-		Hint("`netx collect commands` lists what to run on each platform.")}
+		Hint("`netx collect --commands` lists what to run on each platform.")}
 }

@@ -9,6 +9,7 @@
 //	Configs, Outputs  masked configurations, and the raw output behind the rows
 //	Changes           what changed in a period
 //	Find              the rows that hold an address or a MAC, now or when last seen
+//	Refresh, Keep     collect for a caller, and by the clock
 //	OnCollected       tells a subscriber who was just collected
 package state
 
@@ -16,7 +17,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
-	"time"
+	"sync"
 
 	"netx/internal/db"
 	"netx/internal/device"
@@ -56,10 +57,7 @@ func Commands(p *platform.Platform, t *parse.Table) []string {
 
 // Settings are the operator's choices.
 type Settings struct {
-	Concurrency     int           // devices at once
-	Retention       time.Duration // of changes
-	ConfigRetention time.Duration
-	SampleRetention time.Duration
+	Concurrency int // devices at once
 }
 
 // Store holds the network's state, and collects it.
@@ -72,11 +70,15 @@ type Store struct {
 	log       *slog.Logger
 
 	subscribers []func(context.Context, []Collected) error
+
+	mu        sync.Mutex
+	refreshes map[string]int // how many are under way, by owner
+	running   sync.WaitGroup
 }
 
 // New returns the store. secretKey keys the fingerprints of the secrets in configurations.
 func New(settings Settings, d *db.DB, inv *inventory.Store, devices *device.Service, secretKey []byte, log *slog.Logger) *Store {
-	return &Store{Settings: settings, db: d, inventory: inv, devices: devices, secretKey: secretKey, log: log}
+	return &Store{Settings: settings, db: d, inventory: inv, devices: devices, secretKey: secretKey, log: log, refreshes: map[string]int{}}
 }
 
 // Topic is bumped by every write to the store, for db.Cached.

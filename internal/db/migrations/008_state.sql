@@ -55,3 +55,11 @@ CREATE TABLE state_snapshots (
     outputs      BYTES,
     PRIMARY KEY (snapshot, device_id, tbl)
 );
+
+-- At most one row, in nanoseconds.
+CREATE TABLE state_retention (
+    id      BIGINT PRIMARY KEY,
+    changes BIGINT NOT NULL,
+    configs BIGINT NOT NULL,
+    samples BIGINT NOT NULL
+);
