@@ -30,6 +30,10 @@ type change struct {
 }
 
 func (w *Space) change(ctx context.Context, fn func(*change) error) error {
+	if err := w.store.writers.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer w.store.writers.Release(1)
 	return w.store.db.Tx(ctx, func(tx *db.Tx) error {
 		var row struct {
 			Zone    string `db:"time_zone"`
@@ -104,7 +108,7 @@ func (c *change) create(ctx context.Context, kind string, f fields) (record, err
 	return c.put(r, f)
 }
 
-// checkTies checks what is new about an item's references and its unique term. An old reference may lead
+// checkTies checks what is new about an item's references, selector and unique term. An old reference may lead
 // to a deleted milestone, and stays for the day that it is restored.
 func (c *change) checkTies(ctx context.Context, now, before facts) error {
 	for i, r := range now.refs {
@@ -112,6 +116,11 @@ func (c *change) checkTies(ctx context.Context, now, before facts) error {
 			if _, err := c.live(ctx, r.kind, r.id); err != nil {
 				return err
 			}
+		}
+	}
+	if now.selector != before.selector {
+		if err := c.checkSelector(ctx, now.selector); err != nil {
+			return err
 		}
 	}
 	if now.unique == "" || now.unique == before.unique {

@@ -60,7 +60,7 @@ func (e *Event) settle(ctx context.Context, c *change) error {
 func (e *Event) facts() facts {
 	s := e.series()
 	f := facts{title: e.Title, text: e.Description + " " + e.Selector, terms: e.terms(), refs: e.refs(),
-		lane: eventLane, since: db.At(s.start), moment: s.lastEnd()}
+		selector: e.Selector, lane: eventLane, since: db.At(s.start), moment: s.lastEnd()}
 	if e.Selector != "" {
 		f.lane = windowLane
 	}

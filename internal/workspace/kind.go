@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"netx/i18n"
+	"netx/internal/fault"
 )
 
 // Kind is a kind of item, whose fields are T. A field with a doc tag is one that users set.
@@ -185,7 +186,9 @@ func (k Kind[T]) one(ctx context.Context, w *Space, r record) (Item[T], error) {
 		item.Warnings, err = w.outdatedCopy(ctx, r)
 	case *Event:
 		item.Warnings, err = w.outdatedCopy(ctx, r)
-		item.Warnings = append(item.Warnings, w.doubtSelector(ctx, f.Selector)...)
+		if miss := w.checkSelector(ctx, f.Selector); miss != nil { // a device has gone since
+			item.Warnings = append(item.Warnings, fault.From(miss).Cause)
+		}
 	}
 	return item, err
 }

@@ -58,11 +58,14 @@ func (w *Space) resolve(ctx context.Context, kind TargetKind, ref string) (Targe
 	return resolver.Resolve(ctx, strings.TrimSpace(ref))
 }
 
-// need refuses a caller who lacks a scope that only some uses of a tool call for.
+// LacksScope refuses a caller who lacks a scope beyond the workspace's own.
+type LacksScope struct{ Scopes rbac.Scopes }
+
+func (e LacksScope) Error() string { return "the caller lacks " + e.Scopes.String() }
+
 func (w *Space) need(scope rbac.Scopes) error {
 	if lacking := scope &^ w.caller.Scopes; lacking != 0 {
-		return fault.Denied("insufficient_scope", "Access denied (insufficient_scope:%s).", lacking).
-			Hint("Both the token and its user must hold it. An admin can run `netx user grant` or `netx token create`.")
+		return LacksScope{lacking}
 	}
 	return nil
 }
@@ -93,13 +96,15 @@ func (l *Link) facts() facts {
 }
 
 func (l *Link) describe(ctx context.Context, w *Space) error {
+	if resolver, ok := w.store.Resolvers[l.Kind]; !ok || !w.caller.Scopes.Has(resolver.Scope) {
+		l.State = "unknown"
+		return nil
+	}
 	switch target, err := w.resolve(ctx, l.Kind, l.Target); {
 	case err == nil:
 		l.Label, l.State = clip(target.Label, maxTitle), "found"
 	case isMiss(err):
 		l.State = "gone"
-	case fault.From(err).Status < http.StatusInternalServerError:
-		l.State = "unknown"
 	default:
 		return err
 	}

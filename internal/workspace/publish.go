@@ -137,8 +137,9 @@ func (c *change) withdrawDeleted(ctx context.Context) error {
 
 // PublicationFilter chooses publications.
 type PublicationFilter struct {
-	Kind string `json:"kind" enum:"window,note" doc:"Only windows, or only notes."`
-	ID   string `json:"id" doc:"Only this publication, with its whole text."`
+	Kind  string `json:"kind" enum:"window,note" doc:"Only windows, or only notes."`
+	ID    string `json:"id" doc:"Only this publication."`
+	Whole bool   `json:"whole" doc:"Give whole texts, not their first 2,000 characters."`
 }
 
 // Publications lists what is published and has not expired, newest first. A caller who doesn't read alarms sees only their own.
@@ -156,7 +157,7 @@ func (w *Space) Publications(ctx context.Context, f PublicationFilter, paging Pa
 	for _, p := range all {
 		if w.sees(p) && (p.ExpiresAt == 0 || p.ExpiresAt > now) && (f.Kind == "" || f.Kind == p.Kind) && (f.ID == "" || f.ID == p.ID) &&
 			(after == nil || p.place().compare(*after) < 0) {
-			if f.ID == "" {
+			if !f.Whole {
 				p.Text = clip(p.Text, maxShort)
 			}
 			found = append(found, p)

@@ -26,6 +26,9 @@ const (
 	pageBudget   = 9000 // bytes, since some clients cut a result at 10 KB
 )
 
+// Paged returns p, from a struct that embeds it.
+func (p Paging) Paged() Paging { return p }
+
 func (p Paging) limit() int { return cmp.Or(max(p.Limit, 0), defaultLimit) }
 
 // Page is a part of a list. The list goes on if there is a cursor.

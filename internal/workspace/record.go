@@ -59,6 +59,7 @@ type facts struct {
 	refs          []ref
 	lane          string
 	moment, since db.Time
+	selector      string
 	unique        string // a term that no other item may have
 }
 

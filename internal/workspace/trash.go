@@ -47,6 +47,7 @@ func (w *Space) Restore(ctx context.Context, id string) (moved Moved, err error)
 			return err
 		}
 		ties := f.facts()
+		ties.selector = ""
 		ties.refs = slices.DeleteFunc(ties.refs, func(r ref) bool { return !r.parent })
 		if err := c.checkTies(ctx, ties, facts{}); err != nil {
 			return err

@@ -3,39 +3,32 @@ package workspace
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"time"
 
-	"netx/i18n"
-	"netx/internal/fault"
+	"netx/internal/alarm"
+	"netx/internal/db"
+	"netx/internal/identity"
 	"netx/internal/selector"
 	"netx/rbac"
 )
 
-// Window is one occurrence of a maintenance window.
-type Window struct {
-	ID         string // of the event, or of the publication if it is another user's
-	Title      string
-	Author     string
-	Devices    selector.Selector
-	Start, End time.Time
-}
-
-// Windows returns the occurrences in [from, until) of the published windows and, if the caller may read
-// their workspace, of their own.
-func (w *Space) Windows(ctx context.Context, from, until time.Time) ([]Window, error) {
-	var found []Window
-	add := func(id, title, author, devices string, schedule *Schedule) {
-		s := schedule.series()
-		chosen, err := selector.Parse(devices)
-		if err != nil { // the zero selector would explain every device's alarms
-			return
-		}
-		for start := range s.overlapping(from, until) {
-			found = append(found, Window{id, title, author, chosen, start, start.Add(s.length)})
+// Windows is an alarm.WindowFunc. It gives the occurrences of the published windows and, if ctx has a caller
+// who may read their workspace, of that caller's own.
+func (s *Store) Windows(ctx context.Context, since db.Time) ([]alarm.Window, error) {
+	from, until := time.UnixMilli(int64(since)), s.now().Add(time.Millisecond)
+	published, err := s.published.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var windows []Content
+	for _, p := range published {
+		if p.Schedule != nil {
+			windows = append(windows, p.Content)
 		}
 	}
-	if w.caller.Scopes.Implied().Has(rbac.WorkspaceRead) {
-		records, err := w.during(ctx, from, until, windowLane)
+	if caller, _ := identity.FromContext(ctx); caller.Scopes.Implied().Has(rbac.WorkspaceRead) {
+		records, err := s.Of(caller).during(ctx, from, until, windowLane)
 		if err != nil {
 			return nil, err
 		}
@@ -44,21 +37,45 @@ func (w *Space) Windows(ctx context.Context, from, until time.Time) ([]Window, e
 			if err := json.Unmarshal([]byte(r.Data), &e); err != nil {
 				return nil, err
 			}
-			add(r.ID, e.Title, w.caller.User, e.Selector, &e.Schedule)
+			windows = append(windows, Content{Title: e.Title, Selector: e.Selector, Schedule: &e.Schedule})
 		}
 	}
-	published, err := w.store.published.Get(ctx)
-	for _, p := range published {
-		if p.Schedule != nil && w.sees(p) {
-			add(p.ID, p.Title, p.Author, p.Selector, p.Schedule)
+	var found []alarm.Window
+	for _, w := range windows {
+		var devices []string
+		series := w.series()
+		for start := range series.overlapping(from, until) {
+			if devices == nil {
+				if devices, err = s.deviceIDs(ctx, w.Selector); err != nil {
+					return nil, err
+				}
+			}
+			found = append(found, alarm.Window{Name: w.Title, DeviceIDs: devices, From: db.At(start), To: db.At(start.Add(series.length))})
 		}
 	}
-	return found, err
+	return found, nil
 }
 
-// doubtSelector warns of a selector that misses the inventory. It is no error, since alarms also come from
-// devices that netx doesn't log in to.
-func (w *Space) doubtSelector(ctx context.Context, text string) []i18n.Msg {
+func (s *Store) deviceIDs(ctx context.Context, text string) ([]string, error) {
+	chosen, err := selector.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	fleet, err := s.inventory.Fleet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ids := []string{}
+	for _, d := range fleet.Devices {
+		if chosen.Matches(d) {
+			ids = append(ids, d.ID)
+		}
+	}
+	return ids, nil
+}
+
+// checkSelector refuses a slip in a window's selector, if the caller may know the inventory.
+func (w *Space) checkSelector(ctx context.Context, text string) error {
 	if text == "" || !w.caller.Scopes.Has(rbac.DevicesRead) {
 		return nil
 	}
@@ -66,9 +83,23 @@ func (w *Space) doubtSelector(ctx context.Context, text string) []i18n.Msg {
 	if err == nil {
 		_, err = fleet.Select(text)
 	}
-	if err == nil {
-		return nil
+	return err
+}
+
+// DeviceNames lists the devices whose names start with prefix, if the caller may know them.
+func (w *Space) DeviceNames(ctx context.Context, prefix string) ([]string, error) {
+	if !w.caller.Scopes.Has(rbac.DevicesRead) {
+		return nil, nil
 	}
-	miss := fault.From(err)
-	return []i18n.Msg{i18n.M("Check the selector. %s %s", miss.Cause, miss.Next)}
+	fleet, err := w.store.inventory.Fleet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, d := range fleet.Devices {
+		if strings.HasPrefix(d.NameKey, strings.ToLower(prefix)) {
+			names = append(names, d.Name)
+		}
+	}
+	return names, nil
 }

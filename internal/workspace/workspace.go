@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"netx/internal/db"
 	"netx/internal/identity"
 	"netx/internal/inventory"
@@ -35,11 +37,13 @@ type Store struct {
 	inventory *inventory.Store
 	published *db.Cached[[]Publication]
 	now       func() time.Time
+	// writers is well below the pool of connections, since a change may need a second one to resolve a link.
+	writers *semaphore.Weighted
 }
 
 // New returns the store, which can link to devices.
 func New(d *db.DB, devices *inventory.Store) *Store {
-	s := &Store{db: d, inventory: devices, now: time.Now}
+	s := &Store{db: d, inventory: devices, now: time.Now, writers: semaphore.NewWeighted(8)}
 	s.Resolvers = map[TargetKind]Resolver{DeviceTarget: {rbac.DevicesRead, s.resolveDevice}}
 	s.published = db.NewCached(d, publicationsTopic, s.loadPublications)
 	return s

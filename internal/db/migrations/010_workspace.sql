@@ -58,3 +58,6 @@ CREATE TABLE workspace_publications (
     expires_at   BIGINT NOT NULL,
     content      TEXT NOT NULL
 );
+
+-- A link to an alarm follows it into the history.
+CREATE INDEX alarm_history_linked ON alarm_history (alarm_key);
