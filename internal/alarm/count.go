@@ -135,7 +135,8 @@ type Overview struct {
 	Summary
 	EventTypes, Codes, Kinds []Bucket // the ten largest of each
 	Classes                  map[Class]int
-	Acknowledged             int
+	Acknowledged, Expected   int
+	Flapping                 int // those that happen to be clear among them
 }
 
 // Overview describes all current alarms.
@@ -166,5 +167,9 @@ func (s *Store) Overview(ctx context.Context) (o Overview, err error) {
 	}
 	top := func(counts map[string]int) []Bucket { return ranked(counts)[:min(len(counts), 10)] }
 	o.EventTypes, o.Codes, o.Kinds = top(types), top(codes), top(kinds)
-	return o, nil
+	if err := s.db.Get(ctx, &o.Flapping, `SELECT COUNT(*) FROM alarms WHERE flapping_until > 0 AND flapping_until > ?`, db.Now()); err != nil {
+		return o, err
+	}
+	o.Expected, err = s.countExpected(ctx)
+	return o, err
 }

@@ -14,6 +14,7 @@ import (
 	"netx/i18n"
 	"netx/internal/db"
 	"netx/internal/fault"
+	"netx/internal/redact"
 	"netx/internal/tabular"
 )
 
@@ -160,6 +161,7 @@ func readReport(sh sheet, row tabular.Row, clock *clock) (r Report, err error) {
 			r.Object, r.Cause = r.Cause, r.Object
 		}
 	}
+	r.Cause, r.Object = redact.Mask(nil, r.Cause), redact.Mask(nil, r.Object) // an NMS may quote a command
 	if m := meID.FindStringSubmatch(cmp.Or(r.NEID, r.Object)); m != nil {
 		r.NEID = m[1]
 	}

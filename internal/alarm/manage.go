@@ -84,6 +84,7 @@ func (s *Store) Prune(ctx context.Context, keep Retention) error {
 		{"alarm_events", "at < ?", []any{now.Add(-keep.Events)}},
 		{"alarm_events", "id <= (SELECT MAX(id) FROM alarm_events) - ?", []any{keep.MaxRows}},
 		{"alarms", old, []any{history, history}},
+		{"alarms", old + " AND id <= (SELECT MAX(id) FROM alarms) - ?", []any{now.Add(-FlapWindow), now.Add(-FlapWindow), keep.MaxRows}},
 	} {
 		for last := int64(0); ; {
 			var ids []int64

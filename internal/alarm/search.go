@@ -152,13 +152,32 @@ func (s *Store) List(ctx context.Context, f Filter, o Order, offset, limit int, 
 	if !o.Ascending {
 		order += " DESC"
 	}
-	order += ", a.alarm_key, a.id"
-	err = s.db.Select(ctx, &rows, "SELECT a.*, "+originColumns+" FROM "+sel.table+withNode+
-		" WHERE a.id IN (SELECT a.id"+sel.from("id")+order+" LIMIT ? OFFSET ?)"+order, append(sel.Args, limit, offset)...)
-	if err != nil {
+	if rows, err = s.rows(ctx, sel, order+", a.alarm_key, a.id", offset, limit); err != nil {
 		return nil, 0, err
 	}
 	return rows, total, s.complete(ctx, rows, withRaw)
+}
+
+// Walk returns the next limit alarms in the order that they were stored, and where to go on from: zero at the start and at the end.
+func (s *Store) Walk(ctx context.Context, f Filter, after int64, limit int) (rows []*Row, next int64, err error) {
+	sel, err := s.selection(ctx, f)
+	if err != nil {
+		return nil, 0, err
+	}
+	sel.Add("a.id > ?", after)
+	if rows, err = s.rows(ctx, sel, " ORDER BY a.id", 0, limit); err != nil {
+		return nil, 0, err
+	} else if len(rows) == limit {
+		next = rows[limit-1].ID
+	}
+	return rows, next, s.complete(ctx, rows, false)
+}
+
+// rows sorts bare ids, and reads whole rows only for those that it returns.
+func (s *Store) rows(ctx context.Context, sel *selection, order string, offset, limit int) (rows []*Row, err error) {
+	err = s.db.Select(ctx, &rows, "SELECT a.*, "+originColumns+" FROM "+sel.table+withNode+
+		" WHERE a.id IN (SELECT a.id"+sel.from("id")+order+" LIMIT ? OFFSET ?)"+order, append(sel.Args, limit, offset)...)
+	return rows, err
 }
 
 func (s *Store) complete(ctx context.Context, rows []*Row, withRaw bool) error {
