@@ -56,7 +56,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*App, error) {
 	a := &App{Config: config, Log: log}
 	for _, open := range []func(context.Context) error{
 		a.openCore, a.openOperate, a.openAlarms, a.openFeeds, a.openState, a.openTopology,
-		a.openCutover, a.openChecks, a.openInsight, a.openOps, a.openWorkspace,
+		a.openCutover, a.openChecks, a.openInsight, a.openOps, a.openOperateTools, a.openWorkspace,
 	} {
 		if err := open(ctx); err != nil {
 			return nil, errors.Join(err, a.Close(ctx))

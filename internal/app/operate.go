@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -9,14 +8,12 @@ import (
 	"path/filepath"
 	"time"
 
-	"netx/internal/audit"
 	"netx/internal/db"
 	"netx/internal/doctor"
 	"netx/internal/fault"
 	"netx/internal/schedule"
 	"netx/internal/throttle"
 	"netx/rbac"
-	"netx/server/metrics"
 	"netx/skills"
 	"netx/tools"
 	"netx/tools/operate"
@@ -38,7 +35,15 @@ type OperateSettings struct {
 
 func (a *App) openOperate(context.Context) error {
 	a.Schedule, a.claims = schedule.New(a.DB, a.Log), schedule.NewClaims(a.DB)
-	a.Catalog.Add(operate.Group{DB: a.DB, Schedule: a.Schedule, Inventory: a.Inventory, KeyFile: a.Config.KeyPath()}.Tools()...)
+	if a.DB.Postgres() {
+		a.Devices.ShareSessions(a.claims.Claim)
+	}
+	return nil
+}
+
+// openOperateTools comes after the features, whose stores the tools use.
+func (a *App) openOperateTools(context.Context) error {
+	a.Catalog.Add(operate.Group{DB: a.DB, Schedule: a.Schedule, Inventory: a.Inventory, Topology: a.Topology, KeyFile: a.Config.KeyPath()}.Tools()...)
 	return nil
 }
 
@@ -60,41 +65,6 @@ func (a *App) serveOperate(_ context.Context, s *Serving) error {
 	})
 	s.Go(func(ctx context.Context) error { a.Schedule.Run(ctx); return nil })
 	return nil
-}
-
-func (a *App) newMetrics() *metrics.Registry {
-	var names []string
-	for _, tool := range a.Catalog.Tools {
-		names = append(names, tool.Name)
-	}
-	m := metrics.New(names, a.Log)
-	m.Gauge("netx_build_info", "Always 1.", func(_ context.Context, set metrics.Set) error { set(1, Version()); return nil }, "version")
-	m.Gauge("netx_database_bytes", "The size of the database.", func(ctx context.Context, set metrics.Set) error {
-		n, err := a.DB.Size(ctx)
-		set(float64(n))
-		return err
-	})
-	m.Gauge("netx_jobs_running", "Callers' jobs under way, on all replicas.", func(ctx context.Context, set metrics.Set) error {
-		n, err := a.Jobs.Running(ctx)
-		set(float64(n))
-		return err
-	})
-	m.Gauge("netx_queue_items", "Background work, on all replicas.", func(ctx context.Context, set metrics.Set) error {
-		depths, err := a.Schedule.Depths(ctx)
-		for name, d := range depths {
-			set(float64(d.Waiting), name, "waiting")
-			set(float64(d.Running), name, "running")
-		}
-		return err
-	}, "queue", "state")
-	m.Gauge("netx_periodic_age_seconds", "Time since periodic work last began, and how that run ended.", func(ctx context.Context, set metrics.Set) error {
-		runs, err := a.Schedule.LastRuns(ctx)
-		for name, run := range runs {
-			set(db.Now().Sub(run.StartedAt).Seconds(), name, cmp.Or(run.Failure, audit.OK))
-		}
-		return err
-	}, "work", "outcome")
-	return m
 }
 
 // TokenPath is the bootstrap token's file, unless a setting names another.
@@ -119,5 +89,6 @@ func (a *App) Examine(ctx context.Context) []doctor.Finding {
 	found := []doctor.Finding{doctor.Database(ctx, a.DB)}
 	found = append(found, doctor.Server(ctx, a.Schedule)...)
 	found = append(found, doctor.Devices(ctx, a.Inventory)...)
-	return append(found, doctor.Skills(skills.Check(a.Config.SkillsRoot, tools.SkillDirs, a.Catalog.Arguments())))
+	found = append(found, doctor.Feeds(ctx, a.Alarms)...)
+	return append(found, doctor.Collection(ctx, a.State), doctor.Skills(skills.Check(a.Config.SkillsRoot, tools.SkillDirs, a.Catalog.Arguments())))
 }

@@ -39,6 +39,7 @@ func Explain(err error) error {
 			Hint("Move it aside, and run netx restore with the latest backup.")
 		f.Status = http.StatusInternalServerError
 	case refused, cut, strings.HasPrefix(state, "57P"), errors.Is(err, driver.ErrBadConn), errors.Is(err, io.ErrUnexpectedEOF),
+		errors.Is(err, pgconn.ErrConnClosed),
 		errors.Is(err, sqlite3.BUSY):
 		f = fault.Failed("database_unavailable", "netx can't use its database just now.").
 			Hint("Try again shortly; a change under way may or may not have been saved. If it persists, the operator should run netx doctor.")

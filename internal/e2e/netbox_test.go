@@ -84,7 +84,7 @@ func TestImportFromNetbox(t *testing.T) {
 
 	n.Env = []string{"NETX_NETBOX_TOKEN=nbt_key.t0ken"}
 	wantText(t, n.Pipe("other-Pw", "import", "netbox", url+"api", "--username=other", "--password-stdin", "--platform", "our-os=frr"),
-		`"added":1`, `"unchanged":2`, `"links":2`)
+		`"added":1`, `"unchanged":2`, `"links":2,"links_added":1`)
 	wantText(t, n.Run("call", "execManagedNe", showVersionOnR1), "7.3.1")
 	shrinking.Store(true)
 	refusedWith(t, n, "netbox_changed", "import", "netbox", url)

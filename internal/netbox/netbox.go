@@ -10,6 +10,7 @@ import (
 
 	"netx/i18n"
 	"netx/internal/fault"
+	"netx/internal/linkfile"
 	"netx/internal/platform/vendors"
 )
 
@@ -26,9 +27,6 @@ type Device struct {
 	Tags                             []string
 }
 
-// Link is a complete path between two devices' interfaces, through any patch panels and circuits.
-type Link struct{ ADevice, APort, BDevice, BPort string }
-
 // Skipped is a device that was left out.
 type Skipped struct {
 	Name   string
@@ -38,7 +36,7 @@ type Skipped struct {
 // Network is what was read.
 type Network struct {
 	Devices []Device
-	Links   []Link
+	Links   []linkfile.Link // complete paths between two devices' interfaces, through any patch panels and circuits
 	Skipped []Skipped
 }
 
@@ -149,7 +147,7 @@ func (n *Network) addLinks(ports []port, names map[int]string) {
 		for _, far := range near.Far {
 			a, b, pair := names[near.Device.ID], names[far.Device.ID], [2]int{min(near.ID, far.ID), max(near.ID, far.ID)}
 			if near.FarType == "dcim.interface" && a != "" && b != "" && a != b && !seen[pair] {
-				n.Links, seen[pair] = append(n.Links, Link{a, near.Name, b, far.Name}), true
+				n.Links, seen[pair] = append(n.Links, linkfile.Link{ADevice: a, APort: near.Name, BDevice: b, BPort: far.Name}), true
 			}
 		}
 	}

@@ -19,6 +19,7 @@ type Pool struct {
 	options Options
 	life    context.Context
 	end     context.CancelFunc
+	claim   Claim // nil if no other process shares the devices
 
 	mu    sync.Mutex
 	slots map[string]*slot
@@ -30,6 +31,7 @@ type Pool struct {
 type slot struct {
 	users int           // callers who hold or await the turn; guarded by the pool's mutex
 	idle  *time.Timer   // guarded likewise
+	gone  func()        // called at retirement
 	turn  chan struct{} // its holder owns the fields below
 	id    targetID
 	*session
@@ -126,6 +128,18 @@ func (p *Pool) Test(ctx context.Context, t Target, insist bool) (prompt string, 
 	}
 	ctx, stop := p.bind(ctx)
 	defer stop()
+	slot := p.join(t.Name)
+	defer p.retire(t.Name, slot)
+	defer p.leave(t.Name, slot)
+	select {
+	case slot.turn <- struct{}{}:
+		defer func() { <-slot.turn }()
+	case <-ctx.Done():
+		return "", fault.From(ctx.Err())
+	}
+	if slot.session != nil { // the device may allow only one
+		slot.close()
+	}
 	s, err := hop{pool: p, target: t, test: true, insist: insist}.open(ctx)
 	if err != nil {
 		return "", err
@@ -149,7 +163,13 @@ func (p *Pool) join(name string) *slot {
 	defer p.mu.Unlock()
 	s := p.slots[name]
 	if s == nil {
-		s = &slot{turn: make(chan struct{}, 1)}
+		s = &slot{turn: make(chan struct{}, 1), gone: func() {}}
+		if p.claim != nil {
+			var life context.Context
+			life, s.gone = context.WithCancel(context.Background())
+			s.turn <- struct{}{}
+			go p.keep(life, name, s)
+		}
 		s.idle = time.AfterFunc(p.options.IdleTimeout, func() { p.retire(name, s) })
 		p.slots[name] = s
 	}
@@ -178,6 +198,9 @@ func (p *Pool) retire(name string, s *slot) {
 	p.mu.Unlock()
 	if unused && s.session != nil {
 		s.close()
+	}
+	if unused {
+		s.gone()
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"netx/internal/fault"
 	"netx/internal/inventory"
+	"netx/internal/linkfile"
 	"netx/internal/netbox"
 	"netx/tools"
 	"netx/tools/admin"
@@ -23,8 +24,9 @@ type ImportNetbox struct {
 // NetboxImported is what an import did.
 type NetboxImported struct {
 	inventory.Changes
-	Links   int       `json:"links"`
-	Skipped []Skipped `json:"skipped"`
+	Links      int       `json:"links"`
+	LinksAdded int       `json:"links_added"`
+	Skipped    []Skipped `json:"skipped"`
 }
 
 // Skipped is a device that was left out.
@@ -53,6 +55,10 @@ func (g Group) importNetbox(ctx context.Context, call *tools.Call, in ImportNetb
 	for i, d := range network.Devices {
 		devices[i] = inventory.Settings{Name: &d.Name, Host: &d.Host, Platform: &d.Platform, Area: &d.Area, Role: &d.Role, Tags: new(strings.Join(d.Tags, ","))}
 	}
-	out.Changes, err = g.Inventory.Merge(ctx, devices, inventory.Settings(in.Login))
+	if out.Changes, err = g.Inventory.Merge(ctx, devices, inventory.Settings(in.Login)); err != nil {
+		return tools.Reply{}, err
+	}
+	links, err := g.Topology.Import(ctx, linkfile.FromLinks(network.Links), false)
+	out.LinksAdded = links.LinksAdded
 	return tools.Reply{Data: out}, err
 }

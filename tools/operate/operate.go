@@ -9,6 +9,7 @@ import (
 	"netx/internal/fault"
 	"netx/internal/inventory"
 	"netx/internal/schedule"
+	"netx/internal/topology"
 	"netx/rbac"
 	"netx/tools"
 )
@@ -18,6 +19,7 @@ type Group struct {
 	DB        *db.DB
 	Schedule  *schedule.Scheduler
 	Inventory *inventory.Store
+	Topology  *topology.Store
 	KeyFile   string
 }
 
