@@ -1,0 +1,39 @@
+package bench
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"netx/internal/netxtest"
+)
+
+// BenchmarkSizing gives the figures of docs/operations.md for an inventory that is never logged in to.
+func BenchmarkSizing(b *testing.B) {
+	for _, devices := range []int{1000, 10_000, 100_000} {
+		b.Run(fmt.Sprint(devices), func(b *testing.B) {
+			var file strings.Builder
+			file.WriteString("name,host,platform,username,password,area\n")
+			for i := range devices {
+				fmt.Fprintf(&file, "r%d,r%[1]d.invalid,cisco_ios,netx,never-used,area%d\n", i, i%50)
+			}
+			for b.Loop() {
+				n := netxtest.New(b, "")
+				timed := func(unit string, args ...string) {
+					began := time.Now()
+					n.Run(args...)
+					b.ReportMetric(time.Since(began).Seconds(), unit)
+				}
+				timed("import-s", "import", "devices", n.Write("devices.csv", file.String()))
+				server := n.Serve()
+				server.Client("/mcp", server.Token).Call("listManagedNe", nil)
+				b.ReportMetric(server.Metric("process_resident_memory_bytes")/1e6, "resident-MB")
+				b.ReportMetric(server.Metric("netx_database_bytes")/1e6, "database-MB")
+				timed("backup-s", "backup", "netx.backup")
+				timed("restore-s", "restore", "netx.backup", "--key-from", "data", "--data-dir", "restored")
+				server.Stop()
+			}
+		})
+	}
+}
