@@ -2,11 +2,14 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"netx/internal/db/dbtest"
 	"netx/internal/netxtest"
+	"netx/internal/sim"
 )
 
 // BenchmarkSizing gives the figures of docs/operations.md for an inventory that is never logged in to.
@@ -32,6 +35,41 @@ func BenchmarkSizing(b *testing.B) {
 				b.ReportMetric(server.Metric("netx_database_bytes")/1e6, "database-MB")
 				timed("backup-s", "backup", "netx.backup")
 				timed("restore-s", "restore", "netx.backup", "--key-from", "data", "--data-dir", "restored")
+				server.Stop()
+			}
+		})
+	}
+}
+
+// BenchmarkSizingCollection collects copies of the demo's routers, and counts only what netx itself spends.
+func BenchmarkSizingCollection(b *testing.B) {
+	const devices = 500
+	for _, engine := range []string{"sqlite", "postgres"} {
+		b.Run(engine, func(b *testing.B) {
+			routers := slices.Repeat(sim.Demo(), devices)[:devices]
+			for i := range routers {
+				routers[i].Name += fmt.Sprint("-", i)
+			}
+			for b.Loop() {
+				url := ""
+				if engine == "postgres" {
+					url = dbtest.PostgresURL(b)
+				}
+				n := netxtest.New(b, url)
+				n.Routers(routers...)
+				server := n.Serve()
+				size := server.Metric("netx_database_bytes")
+				for _, round := range []string{"first", "next"} {
+					collect, began := n.Command("collect"), time.Now()
+					if out, err := collect.CombinedOutput(); err != nil {
+						b.Fatalf("%v: %.2000s", err, out)
+					}
+					b.ReportMetric(time.Since(began).Seconds(), round+"-s")
+					b.ReportMetric((collect.ProcessState.UserTime()+collect.ProcessState.SystemTime()).Seconds()*1000/devices, round+"-cpu-ms/device")
+					before := size
+					size = server.Metric("netx_database_bytes")
+					b.ReportMetric((size-before)/1000/devices, round+"-KB/device")
+				}
 				server.Stop()
 			}
 		})
