@@ -6,6 +6,8 @@ type Syslog struct {
 	// that it doesn't match goes by the name of its program. Names decide, so quoted words never raise an alarm.
 	Code  string
 	Rules []SyslogRule // the first that matches decides
+	// Secrets match what only log messages give away; the last group of each is the secret.
+	Secrets []string
 }
 
 // SyslogRule reads one family of messages. The named groups of Code and Text say what a message is about:

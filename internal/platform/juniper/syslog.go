@@ -6,6 +6,12 @@ import p "netx/internal/platform"
 var Syslog = &p.Syslog{
 	// explicit-priority puts the facility and the level before the name.
 	Code: `(%[A-Z]+-\d(-|: ))?((?P<code>[A-Z][A-Z0-9]*_[A-Z0-9_]+): *)?`,
+	Secrets: []string{
+		`unauthorized SNMP community from [^(]*\((.+)\)`,
+		`function-name="nsa_log_community".*? index1="(.+)"`,
+		`set: \[[^\]]*(key|password|secret|community|md5)[^\]]*\] (.+)`,
+		`pathname="[^"]*(key|password|secret|community|md5)[^"]*" (.+)`,
+	},
 	Rules: []p.SyslogRule{
 		{Code: `SNMP_TRAP_LINK_(?P<state>UP|DOWN)`, Kind: "link", Text: `.*ifName ` + p.LogPort},
 		{Code: `RPD_BGP_NEIGHBOR_STATE_CHANGED`, Kind: "bgp",
