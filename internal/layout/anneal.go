@@ -154,6 +154,9 @@ func (p *probe) current(nodes []int32) float64 {
 // propose looks for a move, and leaves m empty if it finds none.
 func (a *annealer) propose(p *probe, s step, m *proposal) {
 	m.nodes, m.to = m.nodes[:0], m.to[:0]
+	if p.float() > T[45+s.kind] {
+		return
+	}
 	var ears []int32
 	p.group = p.group[:0]
 	switch s.kind {
@@ -176,7 +179,7 @@ func (a *annealer) propose(p *probe, s step, m *proposal) {
 	bound += m.slack
 	tries := 4
 	if troubled {
-		tries = 12
+		tries = int(T[40+s.kind])
 	}
 	if s.kind == rehang {
 		a.hangFamily(p, ears, 2*tries, bound, m)

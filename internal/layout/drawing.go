@@ -17,16 +17,18 @@ type drawing struct {
 	toll   []float64 // how bad it is to overlap or cut through the node
 	anchor []Point
 	pull   []float64 // towards the anchor, per pixel
+	stiff  []float64 // towards the anchor, per square pixel
 	want   []float64 // a link's length
 	cables []float64 // how many links a link stands for
 	box    Point     // the boxes that really must not overlap
 	ease   float64   // scales the want of usual links, so that their median comes out right
+	median float64   // what that median should be
 	weights
 	grid
 }
 
-// weights price a drawing's faults.
-type weights struct{ cross, through, overlap, length, bend, skew float64 }
+// weights price a drawing's faults. squeeze is paid by each link that is longer than the median should be.
+type weights struct{ cross, through, overlap, length, bend, skew, squeeze float64 }
 
 // margin keeps boxes apart through the last small change of scale.
 var margin = Point{3, 2}
@@ -35,7 +37,7 @@ func newDrawing(net *network, box Point) *drawing {
 	n, m := len(net.adj), len(net.links)
 	return &drawing{
 		network: net, at: make([]Point, n), placed: make([]bool, n), fixed: make([]bool, n), site: make([]int32, n),
-		half: filled(n, box.times(0.5).plus(margin)), toll: filled(n, 1.0), anchor: make([]Point, n), pull: make([]float64, n),
+		half: filled(n, box.times(0.5).plus(margin)), toll: filled(n, 1.0), anchor: make([]Point, n), pull: make([]float64, n), stiff: make([]float64, n),
 		want: filled(m, LinkLength), cables: filled(m, 1.0), box: box, ease: 1,
 		weights: weights{cross: 1, through: 0.6, overlap: 4, length: 0.5, bend: 0.12},
 	}

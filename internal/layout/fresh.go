@@ -41,7 +41,7 @@ func (r *run) fresh(d *drawing) {
 		r.attempt(tried[i], peeled, bySites, uint64(i), int(sweeps)/starts, float64(n)/float64(starts))
 		if starts > 1 && !r.stopped() {
 			m := measure(d.network, tried[i].at)
-			score[i] = float64(m.Crossings) + 0.7*float64(m.Through) + 5*float64(m.Overlaps) + T[17]*m.Stress*float64(n)
+			score[i] = float64(m.Crossings) + 0.7*float64(m.Through) + 100*float64(m.Overlaps) + T[28]*T[17]*m.Stress*float64(n)
 		} else if r.stopped() {
 			score[i] = 1e18
 		}
@@ -71,6 +71,13 @@ func (d *drawing) setWants() {
 func (r *run) attempt(d *drawing, peeled *peeling, bySites bool, seed uint64, rounds int, share float64) {
 	a, dice := r.newAnnealer(d, peeled, seed), newDice(r.Seed, seed, 2)
 	median, heat := Quantile(slices.Clone(d.want), 0.5), T[18]
+	price := T[28]
+	if bySites {
+		price = T[36]
+	}
+	if median < 1.4*LinkLength {
+		median = LinkLength
+	}
 	if bySites {
 		s := newSkeleton(d, peeled)
 		r.build(s, seed, int(T[19]*math.Sqrt(r.Effort)))
@@ -82,35 +89,80 @@ func (r *run) attempt(d *drawing, peeled *peeling, bySites bool, seed uint64, ro
 		r.spread(d, &dice)
 		d.level()
 		d.scale(median / max(d.medianLink(), 1))
-		copy(d.anchor, d.at)
-		d.pull = filled(len(d.at), T[21]/median)
 		d.index()
 	}
 	d.length, d.bend = T[22], T[23]
-	last := 0.0
+	last, ties := 0.0, newTethers(d, &dice)
+	clear(d.pull)
+	d.median = median
 	a.cool(max(rounds, 6), func(t float64) {
 		a.heat = heat * max(0, 1-t/0.9)
-		d.through, d.overlap = T[24]+(T[25]-T[24])*t, T[26]+8*t*t*t
+		d.through, d.overlap = T[24]+(T[25]-T[24])*t, T[26]+T[35]*t*t*t
 		drift := median / max(d.medianLink(), 1)
-		d.ease = min(max(d.ease*math.Sqrt(drift), 0.6), 1.2)
-		if t > 0.6 && math.Abs(drift-1) > 0.01 {
-			d.scale(max(drift, 0.97))
+		d.ease = min(max(d.ease*math.Sqrt(drift), T[33]), 1.2)
+		d.squeeze = min(max(d.squeeze+T[29]*(1-drift), 0), T[30])
+		if t > T[31] && (drift < 0.99 || drift > 1.01 && d.ease > 1) {
+			d.scale(max(drift, T[32]))
 			d.index()
 		}
+		ties.tie(d, price)
 		if t > 0.75 {
 			d.skew = T[27]
 		}
 		r.advance(share * (t - last))
 		last = t
 	})
-	// Boxes are sized for the median link, so the drawing must hold up at that scale.
-	for range 4 {
-		drift := median / max(d.medianLink(), 1)
-		d.scale(max(drift, 0.97))
-		if r.separate(d) == 0 {
+	a.settle()
+}
+
+// settle makes the drawing hold up with its median link at the length that boxes are sized for: it
+// moves nodes off each other without making links long. A mesh too dense for that stays larger.
+func (a *annealer) settle() {
+	d := a.d
+	drift := d.median / max(d.medianLink(), 1)
+	if drift < 0.7 {
+		a.separate(d)
+		return
+	}
+	d.scale(drift)
+	d.index()
+	long := func(p, q Point) int {
+		if p.to(q) > 1.001*d.median {
+			return 1
+		}
+		return 0
+	}
+	spare := (len(d.links) - 1) / 2
+	for _, l := range d.links {
+		spare -= long(d.at[l[0]], d.at[l[1]])
+	}
+	a.allow = func(m *proposal, _, _ tally) bool {
+		more := 0
+		for i, v := range m.nodes {
+			for _, x := range d.adj[v] {
+				if k := slices.Index(m.nodes, x.to); k < 0 {
+					more += long(m.to[i], d.at[x.to]) - long(d.at[v], d.at[x.to])
+				} else if k > i {
+					more += long(m.to[i], m.to[k]) - long(d.at[v], d.at[x.to])
+				}
+			}
+		}
+		if more > max(spare, 0) {
+			return false
+		}
+		spare -= more
+		return true
+	}
+	a.heat, d.overlap = 0, 60
+	for round := range min(60, 4+4000/len(d.at)) {
+		overlaps := 0
+		if d.eachOverlap(func(_, _ int32) { overlaps++ }); overlaps == 0 || a.stopped() {
 			break
 		}
+		d.squeeze, a.budget = 0.3*float64(round+1), a.work()+1<<24
+		a.sweep()
 	}
+	a.separate(d)
 }
 
 // level turns a drawing so that it is widest from left to right, as screens are.

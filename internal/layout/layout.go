@@ -65,6 +65,12 @@ const (
 	Eye                    // put the two Portals level, and nest the paths between them
 )
 
+// The bounds of Options.Spacing and Options.Effort.
+const (
+	MinSpacing, MaxSpacing = 0.7, 4.0
+	MinEffort, MaxEffort   = 0.05, 16.0
+)
+
 // Options steer a run. The zero value is a fresh layout.
 type Options struct {
 	Goal    Goal

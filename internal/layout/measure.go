@@ -2,12 +2,38 @@ package layout
 
 import "math"
 
+// Faults count what runs into what.
+type Faults struct {
+	Crossings int `json:"crossings"` // pairs of links with no common node that cross or touch
+	Overlaps  int `json:"overlaps"`  // pairs of boxes
+	Through   int `json:"through"`   // pairs of a link and the box of a node that is not its end
+}
+
+// CountFaults looks at a drawing at the size that it has.
+func CountFaults(g Graph) (Faults, error) {
+	net, err := g.network()
+	if err != nil {
+		return Faults{}, err
+	}
+	return standing(net, g.points(), Point{NodeWidth, NodeHeight}).faults(), nil
+}
+
+func (d *drawing) faults() (f Faults) {
+	d.index()
+	d.eachCrossing(func(_, _ int32) { f.Crossings++ })
+	d.eachOverlap(func(_, _ int32) { f.Overlaps++ })
+	d.eachNear(func(v, e int32) {
+		if pierce(d.segments[e].a, d.segments[e].b, d.at[v], d.box.times(0.5-1e-8)) > 0 {
+			f.Through++
+		}
+	})
+	return f
+}
+
 // Measures are what the optimiser aims at. They don't depend on scale: the drawing is first scaled so
 // that its median link is LinkLength.
 type Measures struct {
-	Crossings   int     `json:"crossings"`     // pairs of links with no common node that cross or touch
-	Overlaps    int     `json:"overlaps"`      // pairs of boxes
-	Through     int     `json:"through"`       // pairs of a link and the box of a node that is not its end
+	Faults
 	Stress      float64 `json:"stress"`        // mean squared error of distance against hops; from 500 sources beyond 2,000 nodes
 	EdgeCV      float64 `json:"edge_cv"`       // of link lengths
 	AreaPerNode float64 `json:"area_per_node"` // in boxes
@@ -27,14 +53,7 @@ func measure(net *network, at []Point) (m Measures) {
 	if median := d.medianLink(); median > 1e-6 {
 		d.scale(min(LinkLength/median, 1e4))
 	}
-	d.index()
-	d.eachCrossing(func(_, _ int32) { m.Crossings++ })
-	d.eachOverlap(func(_, _ int32) { m.Overlaps++ })
-	d.eachNear(func(v, e int32) {
-		if pierce(d.segments[e].a, d.segments[e].b, d.at[v], d.box.times(0.5-1e-8)) > 0 {
-			m.Through++
-		}
-	})
+	m.Faults = d.faults()
 	var sum, squares float64
 	for _, l := range d.lengths(d.at) {
 		sum, squares = sum+l, squares+l*l

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"math"
+	"slices"
 
 	"netx/internal/fault"
 )
@@ -54,17 +55,22 @@ func (g Graph) network() (*network, error) {
 			return nil, fault.Invalid("invalid_position", "The position (%v, %v) is off the map.", n.At.X, n.At.Y).Hint("Keep x and y within a billion pixels of the origin.")
 		}
 	}
-	b := newBuilder(len(g.Nodes))
+	pairs := make([]uint64, 0, len(g.Links))
 	for _, l := range g.Links {
 		if min(l.A, l.B) < 0 || max(l.A, l.B) >= len(g.Nodes) {
 			return nil, fault.Invalid("invalid_link", "A link ends at a node that is not on the map.").Hint("Add the node, or leave the link out.")
 		}
 		if l.A != l.B {
-			b.join(int32(l.A), int32(l.B))
+			pairs = append(pairs, uint64(min(l.A, l.B))<<32|uint64(max(l.A, l.B)))
 		}
-		if len(b.links) > MaxLinks {
-			return nil, tooLarge()
-		}
+	}
+	slices.Sort(pairs) // so that the order of the links changes nothing
+	if pairs = slices.Compact(pairs); len(pairs) > MaxLinks {
+		return nil, tooLarge()
+	}
+	b := newBuilder(len(g.Nodes))
+	for _, pair := range pairs {
+		b.join(int32(pair>>32), int32(pair))
 	}
 	return &b.network, nil
 }

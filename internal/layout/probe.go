@@ -100,8 +100,9 @@ func (p *probe) keep(nodes []int32, at []Point) {
 func (p *probe) try(nodes []int32, at []Point) (c float64) {
 	for i, v := range nodes {
 		p.nodes, p.state[v], p.trial[v] = append(p.nodes, v), tried, at[i]
-		if p.pull[v] > 0 {
-			c += p.pull[v] * at[i].to(p.anchor[v])
+		off := at[i].minus(p.anchor[v])
+		if c += p.stiff[v] * off.dot(off); p.pull[v] > 0 {
+			c += p.pull[v] * off.length()
 		}
 	}
 	for i, v := range nodes {
@@ -119,6 +120,9 @@ func (p *probe) try(nodes []int32, at []Point) (c float64) {
 			}
 			l := span.length() + 1
 			c += p.length * (l - want) * (l - want) / (l * want)
+			if p.squeeze > 0 && l > 0.98*p.median {
+				c += p.squeeze * min(1, (l/p.median-0.98)*T[34])
+			}
 			if math.Abs(span.X) > 0.5 && math.Abs(span.Y) > 0.5 {
 				c += p.skew
 			}

@@ -174,18 +174,7 @@ func (f *refiner) pullIn() {
 
 // shrink scales the free nodes towards the middle, as far as adds no fault of any kind.
 func (r *run) shrink(d *drawing) {
-	faults := func() (n [3]int) {
-		d.index()
-		d.eachCrossing(func(_, _ int32) { n[0]++ })
-		d.eachOverlap(func(_, _ int32) { n[1]++ })
-		d.eachNear(func(v, e int32) {
-			if pierce(d.segments[e].a, d.segments[e].b, d.at[v], d.box.times(0.5)) > 0 {
-				n[2]++
-			}
-		})
-		return n
-	}
-	start, before, centre := slices.Clone(d.at), faults(), Bounds(d.at).centre()
+	start, before, centre := slices.Clone(d.at), d.faults(), Bounds(d.at).centre()
 	apply := func(k float64) {
 		for v, p := range start {
 			if d.at[v] = p; !d.fixed[v] && k < 1 {
@@ -199,7 +188,7 @@ func (r *run) shrink(d *drawing) {
 	}
 	for k := lo; hi-lo > 0.02 && !r.stopped(); k = (lo + hi) / 2 {
 		apply(k * 0.999)
-		if now := faults(); now[0] <= before[0] && now[1] <= before[1] && now[2] <= before[2] {
+		if now := d.faults(); now.Crossings <= before.Crossings && now.Overlaps <= before.Overlaps && now.Through <= before.Through {
 			hi = k
 		} else {
 			lo = k

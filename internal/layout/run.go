@@ -26,7 +26,7 @@ func newRun(ctx context.Context, o Options, size int) *run {
 		}
 		return min(max(cmp.Or(v, 1), lo), hi)
 	}
-	o.Spacing, o.Effort = within(o.Spacing, 0.7, 4), within(o.Effort, 0.05, 16)
+	o.Spacing, o.Effort = within(o.Spacing, MinSpacing, MaxSpacing), within(o.Effort, MinEffort, MaxEffort)
 	return &run{Options: o, ctx: ctx, size: size}
 }
 

@@ -17,9 +17,6 @@ import (
 	"netx/i18n"
 )
 
-// minSide leaves room for the heading.
-const minSide = 320
-
 // FontAdvice is what to tell a user whose map has Undrawable characters.
 var FontAdvice = i18n.M("Some characters have no font here. Install Noto Sans CJK (fonts-noto-cjk), set NETX_FONT to a font file, or use SVG.")
 
@@ -37,7 +34,7 @@ func writePNG(w io.Writer, m Map, maxSide int) error {
 	} else if max(span.X, span.Y) < 1000 {
 		zoom = 1.5
 	}
-	s := newScene(m, zoom, float64(min(max(cmp.Or(maxSide, MaxSide), minSide), MaxSide)), notes...)
+	s := newScene(m, zoom, float64(min(max(cmp.Or(maxSide, MaxSide), MinSide), MaxSide)), notes...)
 	img := image.NewRGBA(image.Rect(0, 0, int(s.size.X), int(s.size.Y)))
 	draw.Draw(img, img.Rect, image.White, image.Point{}, draw.Src)
 	c := &pngCanvas{img: img, gc: gg.NewContextForRGBA(img), glyphs: map[glyphKey]*glyph{}}

@@ -80,8 +80,11 @@ type Options struct {
 	MaxSide int
 }
 
-// MaxSide is the longest side of any PNG.
-const MaxSide = 8192
+// The bounds of Options.MaxSide.
+const (
+	MinSide = 320
+	MaxSide = 8192
+)
 
 // ContentType is the format's media type.
 func (f Format) ContentType() string {
