@@ -18,3 +18,5 @@
 "Use one of these platforms: %s.": "请使用以下平台之一：%s。"
 "The output is 1 GB or more.": "输出达到或超过 1 GB。"
 "Save one VRF or address family at a time.": "请每次只保存一个 VRF 或地址族。"
+"The output is empty.": "输出为空。"
+"If the router printed nothing, save its prompt and the command too.": "如果路由器没有任何输出，请连同提示符和命令一起保存。"

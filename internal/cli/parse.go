@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -93,8 +94,15 @@ func (c *parseCommand) read() (string, error) {
 		text.Grow(int(min(info.Size(), maxFile)))
 	}
 	size, err := io.Copy(&text, io.LimitReader(transform.NewReader(source, unicode.BOMOverride(encoding.NewDecoder())), maxFile))
-	if size == maxFile {
+	switch bad := strings.IndexRune(text.String(), utf8.RuneError); {
+	case err != nil:
+	case size == maxFile:
 		err = fault.Invalid("file_too_large", "The output is 1 GB or more.").Hint("Save one VRF or address family at a time.")
+	case size == 0: // some routers print nothing for no rows, but so does a capture that failed
+		err = fault.Invalid("file_empty", "The output is empty.").Hint("If the router printed nothing, save its prompt and the command too.")
+	case bad >= 0:
+		err = fault.Invalid("invalid_encoding", "Line %d is not valid %s text.", 1+strings.Count(text.String()[:bad], "\n"), c.Encoding).
+			Hint("Pass the file's encoding with --encoding (such as gbk), or save it as UTF-8.")
 	}
 	return text.String(), err
 }

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	pager = regexp.MustCompile(`(?i)^(-+ ?\(?more\b.*-|press any key to continue.*)$`)
+	pager = regexp.MustCompile(`(?i)^(-+ ?\(?more\b[^-]*-+|press any key to continue.*)$`)
 	// answeredPager is a pager's prompt at the start of a line, with the backspaces or cursor moves that erased it.
 	answeredPager = regexp.MustCompile(`^ *-{2,4} ?\(?[Mm]ore[ \d%)]*-{2,4}( *\x08+ +\x08+| *\x1b\[\d+D +\x1b\[\d+D| *\r +\r)?`)
 	colour        = regexp.MustCompile(`\x1b\[[\d;?]*[A-Za-z]`)
@@ -39,6 +39,21 @@ func clean(command, text string) (string, error) {
 		text = lineEnds.Replace(text)
 	}
 	return strings.ReplaceAll(text, "\u00a0", " "), nil
+}
+
+// trimNoise drops the prompts, the command's echo and the timestamps around an output.
+func trimNoise(text string) string {
+	for text != "" {
+		first, rest, _ := strings.Cut(text, "\n")
+		if !noise.MatchString(strings.TrimSpace(first)) {
+			break
+		}
+		text = rest
+	}
+	for last := lastLine(text); last != "" && noise.MatchString(last); last = lastLine(text) {
+		text = text[:strings.LastIndex(text, last)]
+	}
+	return text
 }
 
 func lastLine(text string) string {

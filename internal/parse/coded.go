@@ -205,7 +205,8 @@ func (c *codedRoutes) heading(line string) {
 	case first == "*":
 		c.hop(rest)
 	case !strings.HasPrefix(rest, "is "):
-		if _, ok := IP(first); ok {
+		// IOS XR breaks an attached IPv6 route's line before its age.
+		if _, ok := IP(first); ok || c.waiting && isDigit(line[0]) && !strings.Contains(first, ".") {
 			c.hop(line)
 		}
 	}

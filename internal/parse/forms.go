@@ -29,7 +29,7 @@ var forms = map[string]form{
 		if s == "_public_" || s == "Public" || s == "Base" || s == "master" {
 			s = DefaultVRF
 		}
-		return s, true
+		return s, s[0] != '{' && s[0] != '<' && s[0] != '%'
 	},
 	"admin": words("up=up,enabled down=down,disabled"),
 	"link":  words("up=up,connected,yes,true,linkup down=down,admin,shutdown,*down,^down,no,false,not,lowerlayerdown,dormant,testing,deleted,err,disabled,reset,adm,ghost,standby,stp,link-flap"),

@@ -13,7 +13,8 @@ import (
 //	text       itself; \ makes the next character plain
 //	a space    any run of spaces, which may be missing beside a colon, comma or bracket
 //	//         a run of spaces that may hold one line break, for rows that wrap
-//	{col}      one word that is a value of the column; {col*} may have spaces; {col:m} is in minutes
+//	{col}      one word that is a value of the column; {col*} may have spaces; {col:m} is in minutes;
+//	           {col:n} has a number in it
 //	{} {*} {9} any word, any text, any number
 //	{#}        the number of rows that the device declares
 //	{col=v}    gives the column a value, and matches nothing
@@ -122,10 +123,22 @@ func (s *Set) compileValue(t *Table, name string) *step {
 		}
 		st.form = s.formOf(st.column)
 	}
-	if how != "" && !isConstant {
+	if how == "n" {
+		st.form = numbered(st.form)
+	} else if how != "" && !isConstant {
 		st.form = readings[how]
 	}
 	return st
+}
+
+// numbered narrows a form to words that can name a port, for rows that have nothing else to tell them from a sentence.
+func numbered(f form) form {
+	return func(text string) (string, bool) {
+		if !isWord(text[0]) || !strings.ContainsAny(text, "0123456789") {
+			return "", false
+		}
+		return f(text)
+	}
 }
 
 // readings are forms that a pattern may name in place of the column's own.

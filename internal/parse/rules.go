@@ -11,11 +11,11 @@ type reader struct {
 	commands [][]string // its spellings, in words; the first is the one that a collection runs
 	line     string
 
-	uncollected bool // read when asked, and not run by a collection
-	adds        bool // only adds columns to the rows of the table's other commands
-	blank       bool // the device prints nothing when it has no rows
-	prose       bool // not a table, so a line that no rule takes says nothing about its being whole
-	joins       bool // the VRF of a row is its interface's, in the VRFs table
+	uncollected bool   // read when asked, and not run by a collection
+	adds        bool   // only adds columns to the rows of the table's other commands
+	blank       bool   // the device prints nothing when it has no rows
+	prose       bool   // not a table, so a line that no rule takes says nothing about its being whole
+	joins       *Table // completes its rows: see Set.join
 	needs       []*Column
 	defaults    []capture
 	rules       []*rule
@@ -57,7 +57,9 @@ func (s *Set) compile() (readers []*reader) {
 		case "prose":
 			r.prose = true
 		case "join":
-			r.joins = true
+			if r.joins = VRFs; r.table == Optics {
+				r.joins = Interfaces
+			}
 		case "blank":
 			r.blank = true
 		case "code":

@@ -45,7 +45,7 @@ func (s *Set) read(r *reader, given []capture, text string, emit func(Row)) erro
 	if err != nil {
 		return err
 	}
-	if s.Unwrap != nil {
+	if text = trimNoise(text); s.Unwrap != nil {
 		text = s.Unwrap(text)
 	}
 	p := &run{reader: r, matcher: matcher{text: text}, given: given, emit: emit}
@@ -140,10 +140,14 @@ func (p *run) readLines() {
 				break
 			}
 		}
-		if matched {
+		switch {
+		case matched:
 			p.lastStray = false
-		} else if !p.prose && p.recognised && !p.muted {
+		case !p.recognised || p.muted:
+		case !p.prose:
 			p.stray(strings.TrimSpace(p.text[at:p.nextLine(at)]))
+		case p.rows == 0 && p.row == nil && address.MatchString(p.text[at:p.nextLine(at)]):
+			p.strays++ // a heading followed by addresses is no empty table
 		}
 	}
 	p.flush()
@@ -161,12 +165,15 @@ func (p *run) stray(line string) {
 		_, isMAC := MAC(word)
 		p.broken = p.broken || isIP && i < 2 || isMAC
 	}
-	if p.lastStray = strings.ContainsAny(words[0], "0123456789"); p.lastStray {
+	if p.lastStray = strings.ContainsAny(words[0], "0123456789") && !strings.HasPrefix(strings.ToLower(words[0]), "ipv"); p.lastStray {
 		p.strays++
 	}
 }
 
-var logLine = regexp.MustCompile(`%[\w-]+[-/]\d[-/]\w+`)
+var (
+	logLine = regexp.MustCompile(`%[\w-]+[-/]\d[-/]\w+`)
+	address = regexp.MustCompile(`\d+(\.\d+){3}`)
+)
 
 func (p *run) apply(r *rule) {
 	switch r.verb {

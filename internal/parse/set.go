@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,8 +71,8 @@ func (s *Set) Commands(tables ...*Table) []string {
 			if r.table == t && !r.uncollected && !slices.Contains(commands, r.command()) {
 				commands = append(commands, r.command())
 			}
-			if r.table == t && r.joins && !slices.Contains(tables, VRFs) {
-				return s.Commands(append(slices.Clone(tables), VRFs)...)
+			if r.table == t && r.joins != nil && !slices.Contains(tables, r.joins) {
+				return s.Commands(append(slices.Clone(tables), r.joins)...)
 			}
 		}
 	}
@@ -154,42 +153,6 @@ func (s *Set) Table(t *Table, output func(command string) (string, error)) (Resu
 		relate(As[*Interface](result.Rows), byKey)
 	}
 	return result, nil
-}
-
-// join gives rows the VRF of their interface, where their own command doesn't print it.
-func (s *Set) join(t *Table, rows []Row, output func(string) (string, error)) error {
-	if !slices.ContainsFunc(s.readers, func(r *reader) bool { return r.table == t && r.joins }) {
-		return nil
-	}
-	vrfs, err := s.Table(VRFs, output)
-	if err != nil && !fault.Is(err, Unsupported) {
-		return err
-	}
-	vrfOf := map[string]string{}
-	for _, vrf := range As[*VRF](vrfs.Rows) {
-		for _, port := range vrf.Interfaces {
-			vrfOf[port] = vrf.Name
-		}
-	}
-	port, vrf := t.Column("interface"), t.Column("vrf")
-	for _, row := range rows {
-		if name, ok := vrfOf[port.Text(row)]; ok {
-			*vrf.Field(row).(*string) = name
-		}
-	}
-	return nil
-}
-
-func relate(interfaces []*Interface, byName map[string]Row) {
-	for _, i := range interfaces {
-		i.VRF = cmp.Or(i.VRF, DefaultVRF)
-		for _, name := range i.Members {
-			if member, ok := byName[name].(*Interface); ok {
-				member.Bundle = i.Name
-			}
-		}
-		i.Members = nil
-	}
 }
 
 // Config checks the output of ConfigCommand and drops its timestamps and counters, so that two results differ only

@@ -24,7 +24,38 @@ func (w *Network) changePorts(router, neighbor string, f func(*port)) {
 
 // SetLink cuts or mends the links between two routers. Neighbours, sessions and routes follow at once.
 func (w *Network) SetLink(a, b string, up bool) {
-	w.changePorts(a, b, func(p *port) { p.Up, p.Far.Up = up, up })
+	w.changePorts(a, b, func(p *port) { p.setCut(!up) })
+}
+
+func (p *port) setCut(cut bool) {
+	up := !cut && !p.Node.off && !p.Far.Node.off
+	p.cut, p.Far.cut, p.Up, p.Far.Up = cut, cut, up, up
+}
+
+// SetRouter powers a router off or on. While it is off, its links are down and it hangs up on every connection.
+func (w *Network) SetRouter(name string, on bool) {
+	var running []*Running
+	w.change(func() {
+		n := w.node(name)
+		n.off, running = !on, n.running
+		for _, p := range n.Ports {
+			p.setCut(p.cut)
+		}
+	})
+	for _, r := range running {
+		if r.off.Store(!on); !on {
+			r.HangUp()
+		}
+	}
+}
+
+// attach lets SetRouter reach a router that has started.
+func (w *Network) attach(r *Running) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	n := w.node(r.router.Name)
+	n.running = append(n.running, r)
+	r.off.Store(n.off)
 }
 
 // Port is what can be set on one end of a link.

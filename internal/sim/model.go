@@ -38,11 +38,14 @@ type node struct {
 	Hosts      []*host
 	LAN        *port // the hosts' gateway, if it has hosts
 	Peers      []*peer
+	Wires      []*wire
 	Announced  []string
 	Extra      []string // lines of configuration
 
 	names    naming
 	network  *Network
+	running  []*Running
+	off      bool
 	reflects bool
 	island   *node // the same for all that OSPF joins
 	outputs  map[*section]string
@@ -57,6 +60,7 @@ type port struct {
 	Len         int
 	Up          bool
 	Physical    bool
+	cut         bool
 	Far         *port
 }
 

@@ -131,7 +131,8 @@ func NewNetwork(nodes []Node, links []Link) (*Network, error) {
 			return nil, fmt.Errorf("sim: no link can join %q and %q", l.A, l.B)
 		}
 		near, far := a.addLinkPort(l.APort, i+1, 1), b.addLinkPort(l.BPort, i+1, 2)
-		near.Far, far.Far, near.Up, far.Up = far, near, !l.Down, !l.Down
+		near.Far, far.Far = far, near
+		near.setCut(l.Down)
 	}
 	if reflectors == nil {
 		reflectors = w.nodes[:min(1, len(w.nodes))]
@@ -150,6 +151,7 @@ func NewNetwork(nodes []Node, links []Link) (*Network, error) {
 			}
 		}
 	}
+	w.addWires()
 	return w, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -23,6 +24,7 @@ type Running struct {
 	router   Router
 	dialect  dialect
 	encoding encoding.Encoding
+	off      atomic.Bool
 	stopped  chan struct{}
 	stop     func()
 	serving  sync.WaitGroup
@@ -47,6 +49,7 @@ func Start(r Router) (*Running, error) {
 	run := &Running{router: r, dialect: d, encoding: encoding.Nop, stopped: make(chan struct{}),
 		outputs: map[string]string{}, hostKeys: []ssh.Signer{newHostKey()}, conns: map[*net.TCPConn]chan struct{}{}}
 	if r.network != nil {
+		r.network.attach(run)
 		for cmd := range sections()[r.Platform] {
 			run.outputs[cmd] = fromNetwork
 		}
@@ -91,6 +94,10 @@ func (r *Running) accept(listener *net.TCPListener) {
 		conn, err := listener.AcceptTCP()
 		if err != nil {
 			return
+		}
+		if r.off.Load() {
+			conn.Close()
+			continue
 		}
 		ended := make(chan struct{})
 		r.locked(func() { r.conns[conn] = ended })

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 	"testing"
@@ -120,11 +121,25 @@ func checkRouting(t *testing.T, w *Network, n *node) {
 	}, filter(n.Connected(), func(p *port) bool { return p.Len < 32 }), func(p *port) string { return line(p.Prefix(), routed(p)) })
 }
 
+func checkServices(t *testing.T, w *Network, n *node) {
+	agree(t, w, n, func(b *parse.BFDSession) string { return line(b.Interface, b.Neighbor, b.State) },
+		n.Adjacent(), func(p *port) string { return line(routed(p), p.Far.Addr, "up") })
+	agree(t, w, n, func(i *parse.ISISNeighbor) string { return line(i.Interface, i.SystemID, i.Level, i.State) },
+		n.Backbone(), func(p *port) string { return line(routed(p), p.Far.Node.Name, "l2 up") })
+	agree(t, w, n, func(l *parse.LDPNeighbor) string { return line(l.Neighbor, l.State) },
+		n.LDP(), func(far *node) string { return line(far.Loopback(), "up") })
+	agree(t, w, n, func(p *parse.Pseudowire) string { return line(p.Neighbor, p.VCID, p.State) },
+		n.Wires, func(x *wire) string { return line(x.Far.Loopback(), x.ID, x.State("up", "down")) })
+	agree(t, w, n, func(v *parse.VRRPGroup) string { return line(v.Interface, v.Group, v.State, v.VirtualIP) },
+		filter([]*port{n.LAN}, func(p *port) bool { return p != nil }), func(p *port) string { return line(p.Name, "10 master", n.VIP()) })
+}
+
 func checkNetwork(t *testing.T, w *Network) {
 	for _, n := range w.nodes {
 		agree(t, w, n, func(f *parse.Fact) string { return line(f.Version != "", f.Model != "") }, []bool{true}, func(bool) string { return "true true" })
 		checkLinks(t, w, n)
 		checkRouting(t, w, n)
+		checkServices(t, w, n)
 	}
 }
 
@@ -146,7 +161,40 @@ func TestEveryRouterParsesBackToTheModel(t *testing.T) {
 		w.SetPeer(n.Name, "core-1", false)
 	}
 	checkNetwork(t, w)
-	checkNetwork(t, Generate(26))
+}
+
+func TestEveryPlatformParsesBackInEveryRole(t *testing.T) {
+	for _, p := range vendors.All {
+		w := Generate(6, p.ID)
+		checkNetwork(t, w)
+		w.SetRouter("agg-2", false)
+		checkNetwork(t, w)
+	}
+}
+
+func TestARouterThatIsOffAnswersNobodyAndComesBackAsItWas(t *testing.T) {
+	w := DemoNetwork()
+	r, err := Start(w.Routers()[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	before := w.Links()
+	for _, on := range []bool{false, true} {
+		w.SetRouter("core-1", on)
+		conn, err := net.Dial("tcp", net.JoinHostPort(r.Host, fmt.Sprint(r.Port)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = conn.Read(make([]byte, 1))
+		conn.Close()
+		if seen, _ := w.Output("core-2", "show lldp neighbors"); (err == nil) != on || strings.Contains(seen, "core-1") != on {
+			t.Errorf("on is %v: %v\n%s", on, err, seen)
+		}
+	}
+	if !slices.Equal(w.Links(), before) {
+		t.Errorf("the links became %v", w.Links())
+	}
 }
 
 func TestEveryCollectionCommandPassesTheGuardAndIsAnswered(t *testing.T) {
