@@ -1,6 +1,8 @@
 package topology
 
 import (
+	"strconv"
+
 	"netx/internal/db"
 	"netx/internal/parse"
 )
@@ -97,3 +99,6 @@ type Link struct {
 	Count, Active int32 // edges, and those of them that are not missing
 	first         int32
 }
+
+// Ref is the edge's id as callers see it.
+func (e *Edge) Ref() string { return "fe_" + strconv.Itoa(int(e.ID)) }

@@ -118,6 +118,9 @@ func (s *Store) Region(ctx context.Context, ref string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if f.System && f.Parent != nil { // a root map stands for the folder above it
+		return f.ParentID, nil
+	}
 	return f.ID, nil
 }
 

@@ -47,6 +47,9 @@ func emptyGraph() *Graph {
 // Size is more than any node's id.
 func (g *Graph) Size() int { return len(g.nodes) }
 
+// LinkCount is how many pairs of nodes have an edge.
+func (g *Graph) LinkCount() int { return len(g.links) / 2 }
+
 // Node returns the node with an id, or nil.
 func (g *Graph) Node(id ID) *Node {
 	if id < 0 || int(id) >= len(g.nodes) {
@@ -160,18 +163,25 @@ func (g *Graph) Find(ref string) (*Node, error) {
 
 // FindAll finds each of refs, and returns the nodes without repeats.
 func (g *Graph) FindAll(refs []string) ([]*Node, error) {
-	var nodes []*Node
-	seen := map[ID]bool{}
-	for _, ref := range refs {
-		n, err := g.Find(ref)
-		if err != nil {
-			return nil, err
-		}
-		if !seen[n.ID] {
-			nodes, seen[n.ID] = append(nodes, n), true
-		}
+	nodes, unknown := g.LookupAll(refs)
+	if len(unknown) > 0 {
+		_, err := g.Find(unknown[0])
+		return nil, err
 	}
 	return nodes, nil
 }
 
 func byName(a, b *Node) int { return cmp.Or(strings.Compare(a.key, b.key), int(a.ID-b.ID)) }
+
+// LookupAll returns the nodes that refs name, without repeats, and the refs that name none.
+func (g *Graph) LookupAll(refs []string) (nodes []*Node, unknown []string) {
+	seen := map[*Node]bool{}
+	for _, ref := range refs {
+		if n := g.Lookup(ref); n == nil {
+			unknown = append(unknown, brief(ref))
+		} else if !seen[n] {
+			nodes, seen[n] = append(nodes, n), true
+		}
+	}
+	return nodes, unknown
+}

@@ -78,8 +78,8 @@ type EdgeFilter struct {
 	Evidence Evidence // any of these
 }
 
-// Edges yields the edges that a filter chooses, those of one link together, and says for each whether it is its link's first.
-func (f EdgeFilter) Edges(g *Graph) iter.Seq2[*Edge, bool] {
+// edges yields the edges that a filter chooses, those of one link together, and says for each whether it is its link's first.
+func (f EdgeFilter) edges(g *Graph) iter.Seq2[*Edge, bool] {
 	nodes, keyword := g.Nodes, nameKey(f.Keyword)
 	if f.Node != 0 {
 		nodes = []*Node{g.Node(f.Node)}
@@ -106,6 +106,22 @@ func (f EdgeFilter) Edges(g *Graph) iter.Seq2[*Edge, bool] {
 			}
 		}
 	}
+}
+
+// Page returns a window of the edges that a filter chooses, and counts all of them and their links.
+func (f EdgeFilter) Page(g *Graph, from, to int) (window []*Edge, edges, links int) {
+	for e, first := range f.edges(g) {
+		if edges >= to && f == (EdgeFilter{}) {
+			return window, g.EdgeCount, g.LinkCount()
+		}
+		if edges >= from && edges < to {
+			window = append(window, e)
+		}
+		if edges++; first {
+			links++
+		}
+	}
+	return window, edges, links
 }
 
 // Coverage is how much of the fabric discovery has seen, and when.

@@ -88,3 +88,12 @@ CREATE TABLE map_rules (
     payload     TEXT NOT NULL,
     remark      TEXT NOT NULL
 );
+
+CREATE TABLE map_jobs (
+    id      TEXT PRIMARY KEY REFERENCES jobs (id) ON DELETE CASCADE,
+    view_id TEXT NOT NULL,
+    action  TEXT NOT NULL,
+    percent BIGINT NOT NULL,
+    cancel  BOOLEAN NOT NULL,
+    beat_at BIGINT NOT NULL
+);
