@@ -177,3 +177,5 @@
 "Write my stand-up in three short parts: done, next, blocked. Use only the data, and don't count a cancelled task as done.": "请分三小段写我的站会汇报：已完成、下一步、受阻。只依据数据，已取消的任务不算完成。"
 "Look back on a project or the last two weeks.": "复盘一个项目或最近两周。"
 "Run a blameless retrospective: what was finished, what slipped, what the notes teach, and up to three follow-ups. Mark any guess as one. Offer to save the result with create_note and create_task.": "请做一次不追责的复盘：完成了什么、延误了什么、笔记中有何经验，以及最多三项跟进事项。凡属推测请注明。询问是否用 create_note 和 create_task 保存结果。"
+"%s has a NUL character.": "%s 含有 NUL 字符。"
+"Give plain text.": "请提供纯文本。"

@@ -15,7 +15,7 @@ import (
 )
 
 type workspaceParts struct {
-	// Workspace exists from openWorkspace on. Resolvers of findings and cutovers go in its table there.
+	// Workspace exists from openWorkspace on. Each kind of link target has a line there, as alarms do.
 	Workspace *workspace.Store
 }
 

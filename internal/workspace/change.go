@@ -175,6 +175,9 @@ func given(name, text string) error {
 }
 
 func within(name, text string, most int) error {
+	if strings.ContainsRune(text, 0) {
+		return fault.Invalid("invalid_argument", "%s has a NUL character.", name).Hint("Give plain text.")
+	}
 	if utf8.RuneCountInString(text) > most {
 		return fault.Invalid("invalid_argument", "%s is longer than %d characters.", name, most).Hint("Shorten it, or split it among notes.")
 	}
