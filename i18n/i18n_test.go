@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -79,11 +80,17 @@ func verbs(format string) int {
 	return len(verb.FindAllString(strings.ReplaceAll(format, "%%", ""), -1))
 }
 
-// sourceTexts finds every format given to i18n.M, a fault constructor or Hint, and every doc tag.
+// sourceTexts finds every format given to i18n.M, a fault constructor or Hint, or a template's t, and every doc tag.
 func sourceTexts(t *testing.T) map[string]string {
 	used := map[string]string{}
 	fset := token.NewFileSet()
-	err := filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
+	err := filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && strings.HasSuffix(path, ".html") {
+			return templateTexts(path, used)
+		}
+		if strings.HasSuffix(path, "node_modules") && entry.IsDir() {
+			return fs.SkipDir
+		}
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
@@ -121,6 +128,17 @@ func sourceTexts(t *testing.T) map[string]string {
 		t.Fatal(err)
 	}
 	return used
+}
+
+var templateText = regexp.MustCompile(`(?:\{\{-? ?|\()t ("(?:[^"\\]|\\.)*")`)
+
+func templateTexts(path string, used map[string]string) error {
+	text, err := os.ReadFile(path)
+	for _, match := range templateText.FindAllSubmatch(text, -1) {
+		format, _ := strconv.Unquote(string(match[1]))
+		used[format] = path
+	}
+	return err
 }
 
 func formatIndex(call *ast.CallExpr) int {

@@ -2,9 +2,11 @@ package rbac
 
 import (
 	"encoding/json"
+	"math/bits"
 	"slices"
 	"strings"
 
+	"netx/i18n"
 	"netx/internal/fault"
 )
 
@@ -35,6 +37,25 @@ const (
 var names = []string{
 	"alarms:read", "ne:read", "biz-monitor:read", "config:read", "sql:query", "ne:exec", "ne:write", "ops:write",
 	"ne:admin", "admin:users", "scripts:read", "findings:read", "compliance:read", "mcp:read", "mcp:write",
+}
+
+var help = []i18n.Msg{
+	i18n.M("Read alarms"), i18n.M("Read devices, their state and maps"), i18n.M("Read cutovers"),
+	i18n.M("Read stored configurations and outputs"), i18n.M("Query with SQL what it may read"),
+	i18n.M("Log in to routers and run show commands"), i18n.M("Edit maps and classify devices"),
+	i18n.M("Send and acknowledge alarms; set up cutovers"), i18n.M("Change devices' addresses and logins"),
+	i18n.M("Manage users and read the audit log"), i18n.M("Read the catalog of checks"), i18n.M("Run checks and read their findings"),
+	i18n.M("Read compliance scores"), i18n.M("Read one's own workspace"), i18n.M("Change one's own workspace"),
+}
+
+// Help says what one scope grants.
+func (s Scopes) Help() i18n.Msg { return help[bits.TrailingZeros32(uint32(s))] }
+
+// Each yields the scopes in s, one at a time.
+func (s Scopes) Each(yield func(Scopes) bool) {
+	for rest := s; rest != 0 && yield(rest&-rest); {
+		rest &= rest - 1
+	}
 }
 
 // Parse reads scope names. Each item may itself be a list, with commas or spaces.

@@ -51,10 +51,13 @@ func (s *Server) challenge(r *http.Request, failure *fault.Error) string {
 		header += `, error="invalid_token"`
 	}
 	if e := EndpointAt(r.URL.Path); e != nil && s.OAuth != nil {
-		header += `, resource_metadata="` + s.BaseURL(r) + ResourceMetadataPath + e.Path + `"`
+		// Clients compare the metadata with the very URL that they were given, so its query goes along.
+		header += `, resource_metadata="` + quoteEscaper.Replace(s.BaseURL(r)+ResourceMetadataPath+r.URL.RequestURI()) + `"`
 	}
 	return header
 }
+
+var quoteEscaper = strings.NewReplacer(`"`, "%22", `\`, "%5C")
 
 // ResourceMetadataPath is followed by an MCP path, to give that path's OAuth metadata.
 const ResourceMetadataPath = "/.well-known/oauth-protected-resource"
@@ -94,7 +97,11 @@ func (s *Server) login(w http.ResponseWriter, r *http.Request) {
 		s.Refuse(w, r, call, fault.Invalid("invalid_argument", "The body is not a login.").Hint(`Send {"username": "…", "password": "…"}.`))
 		return
 	}
-	token, caller, err := s.Identity.Login(r.Context(), in.Username, in.Password, call.Remote)
+	var token string
+	caller, err := s.Identity.CheckPassword(r.Context(), in.Username, in.Password, call.Remote)
+	if err == nil {
+		token, err = s.Identity.LoginToken(caller)
+	}
 	if call.Caller = caller; err != nil {
 		s.Refuse(w, r, call, err)
 		return

@@ -98,7 +98,7 @@ func (s *Server) settle(m *message, method string, req mcp.Request, err error, s
 			entry.Tool = p.Name
 		}
 	}
-	if !m.claimed {
+	if !m.claimed && !m.exchange.probe {
 		s.record(&m.call, entry, start)
 	}
 	return err

@@ -14,6 +14,7 @@ import (
 	"netx/internal/audit"
 	"netx/internal/fault"
 	"netx/internal/identity"
+	"netx/rbac"
 	"netx/tools"
 )
 
@@ -23,6 +24,7 @@ type Endpoint struct {
 	Groups  tools.Groups // without ?groups=
 	Reach   tools.Groups // what ?groups= can choose from
 	Accepts identity.Kinds
+	Scopes  rbac.Scopes // the most that an OAuth client can be given
 
 	skillTool    tools.Groups
 	strictAccept bool
@@ -32,10 +34,13 @@ type Endpoint struct {
 // Endpoints are the MCP paths.
 var Endpoints = []*Endpoint{
 	{Path: "/mcp", Groups: tools.Ops | tools.Topology | tools.BizMonitor, Reach: tools.AllGroups, skillTool: tools.Meta,
-		Accepts: identity.BootstrapToken | identity.APIKey | identity.LoginToken | identity.OAuthToken},
-	{Path: "/mcp/server", Groups: tools.Automation, Reach: tools.Automation, Accepts: identity.OAuthToken, strictAccept: true},
+		Accepts: identity.BootstrapToken | identity.APIKey | identity.LoginToken | identity.OAuthToken,
+		Scopes:  rbac.All &^ (rbac.DevicesAdmin | rbac.UsersAdmin)},
+	{Path: "/mcp/server", Groups: tools.Automation, Reach: tools.Automation, Accepts: identity.OAuthToken, strictAccept: true,
+		Scopes: rbac.ScriptsRead | rbac.FindingsRead | rbac.ComplianceRead},
 	{Path: "/mcp/workspace", Groups: tools.Workspace, Reach: tools.Workspace, skillTool: tools.Meta,
-		Accepts: identity.APIKey | identity.OAuthToken, sessions: true},
+		Accepts: identity.APIKey | identity.OAuthToken, sessions: true,
+		Scopes: rbac.WorkspaceRead | rbac.WorkspaceWrite | rbac.AlarmsRead | rbac.DevicesRead | rbac.CutoversRead | rbac.FindingsRead | rbac.OpsWrite},
 }
 
 // EndpointAt returns the endpoint with this path, or nil.
@@ -78,6 +83,7 @@ type exchange struct {
 	call    *tools.Call
 	view    *view
 	handled atomic.Bool // a method's handler was reached, and audited it
+	probe   bool        // netx's own health check, which isn't audited
 }
 
 type exchangeKey struct{}

@@ -5,6 +5,7 @@
 package server
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"log/slog"
@@ -23,11 +24,12 @@ import (
 
 // Options are what a server works with.
 type Options struct {
-	Pipeline *tools.Pipeline
-	Identity *identity.Service
-	Log      *slog.Logger
-	Version  string
-	Lang     i18n.Lang // unless a request asks for another
+	Pipeline     *tools.Pipeline
+	Identity     *identity.Service
+	Log          *slog.Logger
+	Version      string
+	PingDatabase func(context.Context) error
+	Lang         i18n.Lang // unless a request asks for another
 
 	PublicURL      *url.URL // nil if clients reach the server directly
 	AllowedHosts   []string
@@ -45,6 +47,7 @@ type Server struct {
 	views     *lru.Cache[tools.View, *view]
 	json, sse http.Handler
 	strangers *strangers
+	health    health
 }
 
 // maxViews bounds the SDK servers kept, one for each mix of scopes, groups and language in use.
@@ -65,6 +68,7 @@ func New(o Options) *Server {
 		s.mux.HandleFunc(e.Path+"/{$}", handler)
 	}
 	s.mux.HandleFunc("POST /api/auth/login", s.login)
+	s.mux.HandleFunc("GET /api/public/mcp-health", s.serveHealth)
 	return s
 }
 
@@ -90,12 +94,17 @@ func WriteJSON(w http.ResponseWriter, status int, value any) {
 	_ = json.NewEncoder(w).Encode(value) // the client has gone
 }
 
+// TooLarge refuses a request of more than limit bytes.
+func TooLarge(limit int64) error {
+	err := fault.Invalid("request_too_large", "The request is over %d KB.", limit>>10).Hint("Send less at once.")
+	err.Status = http.StatusRequestEntityTooLarge
+	return err
+}
+
 // Refuse audits a request that reached no tool, and answers it with err.
 func (s *Server) Refuse(w http.ResponseWriter, r *http.Request, call *tools.Call, err error) {
 	if big, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		tooLarge := fault.Invalid("request_too_large", "The request is over %d KB.", big.Limit>>10).Hint("Send less at once.")
-		tooLarge.Status = http.StatusRequestEntityTooLarge
-		err = tooLarge
+		err = TooLarge(big.Limit)
 	}
 	failure := fault.From(err)
 	if failure.Code == fault.Internal {

@@ -17,6 +17,7 @@ import (
 	"netx/internal/identity"
 	"netx/internal/inventory"
 	"netx/internal/jobs"
+	"netx/internal/oauth"
 	"netx/internal/vault"
 	"netx/skills"
 	"netx/tools"
@@ -31,6 +32,7 @@ type App struct {
 	DB        *db.DB
 	Vault     *vault.Vault
 	Identity  *identity.Service
+	OAuth     *oauth.Store
 	Audit     *audit.Log
 	Inventory *inventory.Store
 	Jobs      *jobs.Store
@@ -77,7 +79,7 @@ func (a *App) openCore(ctx context.Context) (err error) {
 	if a.Identity, err = identity.Open(ctx, a.DB, a.Vault, a.Log); err != nil {
 		return err
 	}
-	a.Audit = audit.New(a.DB, a.Log)
+	a.OAuth, a.Audit = oauth.New(a.DB, a.Vault, a.Identity), audit.New(a.DB, a.Log)
 	a.Inventory, a.Jobs = inventory.New(a.DB, a.Vault), jobs.New(a.DB, a.Log)
 	a.Devices = device.New(device.Limits(c.Exec), a.Inventory, a.Audit, a.Jobs, a.Log)
 	a.onClose(func(ctx context.Context) error {
@@ -89,7 +91,7 @@ func (a *App) openCore(ctx context.Context) (err error) {
 	a.Catalog = tools.NewCatalog(a.Skills)
 	a.Pipeline = &tools.Pipeline{Catalog: a.Catalog, Audit: a.Audit, Log: a.Log}
 	a.Catalog.Add(meta.GetSkill(a.Catalog))
-	a.Catalog.Add(admin.Group{Identity: a.Identity, Audit: a.Audit, Inventory: a.Inventory, Devices: a.Devices}.Tools()...)
+	a.Catalog.Add(admin.Group{Identity: a.Identity, OAuth: a.OAuth, Audit: a.Audit, Inventory: a.Inventory, Devices: a.Devices}.Tools()...)
 	return nil
 }
 

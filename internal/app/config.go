@@ -75,7 +75,7 @@ type ServeConfig struct {
 	FeedSettings    `embed:""`
 	StateSettings   `embed:""`
 	CheckSettings   `embed:""`
-	OAuthSettings   `embed:""`
+	ConsoleSettings `embed:""`
 	OperateSettings `embed:""`
 }
 

@@ -51,7 +51,7 @@ func (a *App) Serve(ctx context.Context, config ServeConfig, ready func(*Serving
 		return err
 	}
 	defer listener.Close()
-	options := server.Options{Pipeline: a.Pipeline, Identity: a.Identity, Log: a.Log, Version: Version(), Lang: a.Config.Language(),
+	options := server.Options{Pipeline: a.Pipeline, Identity: a.Identity, Log: a.Log, Version: Version(), PingDatabase: a.DB.Ping, Lang: a.Config.Language(),
 		PublicURL: config.PublicURL, AllowedHosts: config.AllowedHosts}
 	for _, proxy := range config.TrustedProxies {
 		options.TrustedProxies = append(options.TrustedProxies, proxy.Prefix)
@@ -62,7 +62,7 @@ func (a *App) Serve(ctx context.Context, config ServeConfig, ready func(*Serving
 	s.group, s.ctx = errgroup.WithContext(ctx)
 	for _, serve := range []func(context.Context, *Serving) error{
 		a.serveCore, a.serveDemo, a.serveAlarms, a.serveFeeds, a.serveState, a.serveTopology, a.serveCutover,
-		a.serveChecks, a.serveInsight, a.serveWorkspace, a.serveOAuth, a.serveConsole, a.serveOperate,
+		a.serveChecks, a.serveInsight, a.serveWorkspace, a.serveConsole, a.serveOperate,
 	} {
 		if err := serve(s.ctx, s); err != nil {
 			stop()

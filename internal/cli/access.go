@@ -15,6 +15,8 @@ type userCommands struct {
 	Grant    grantScopes  `cmd:"" help:"Give a user scopes."`
 	Revoke   revokeScopes `cmd:"" help:"Take scopes from a user."`
 	Password setPassword  `cmd:"" help:"Set a user's password, read from standard input. It ends their logins."`
+	Role     setRole      `cmd:"" help:"Change a user's role."`
+	Link     signInLink   `cmd:"" help:"Print a link that signs a user in to the console, once."`
 	Disable  disableUser  `cmd:"" help:"Shut a user out, with all their keys."`
 	Enable   enableUser   `cmd:"" help:"Let a disabled user back in."`
 }
@@ -71,6 +73,25 @@ func (c *setPassword) Run(e *Env) error {
 	return e.Do("setPassword", admin.SetPassword{Name: c.Name, Password: secrets[0]})
 }
 
+type setRole struct {
+	Name string    `arg:"" help:"The user's name."`
+	Role rbac.Role `arg:"" enum:"admin,user" help:"admin or user."`
+}
+
+func (c *setRole) Run(e *Env) error { return e.Do("setRole", admin.SetRole(*c)) }
+
+type signInLink struct {
+	Name string `arg:"" optional:"" help:"The user's name (the first admin)."`
+}
+
+func (c *signInLink) Run(e *Env) error {
+	result, err := e.Call("createSignInLink", admin.Whose{User: c.Name})
+	if err == nil {
+		_, err = fmt.Fprintln(e.Out, result.Value.(admin.Link).URL)
+	}
+	return err
+}
+
 type disableUser UserName
 
 func (c *disableUser) Run(e *Env) error {
@@ -110,13 +131,30 @@ func (c *createKey) Run(e *Env) error {
 
 type listKeys struct{}
 
-func (listKeys) Run(e *Env) error { return e.Do("listKeys", nil) }
+func (listKeys) Run(e *Env) error { return e.Do("listKeys", admin.Whose{User: e.subject()}) }
 
 type revokeKey struct {
 	Name string `arg:"" help:"The key's name."`
 }
 
-func (c *revokeKey) Run(e *Env) error { return e.Do("revokeKey", admin.KeyName(*c)) }
+func (c *revokeKey) Run(e *Env) error {
+	return e.Do("revokeKey", admin.KeyName{Name: c.Name, User: e.subject()})
+}
+
+type appCommands struct {
+	List   listApps  `cmd:"" help:"List the connected apps."`
+	Revoke revokeApp `cmd:"" help:"Disconnect an app."`
+}
+
+type listApps struct{}
+
+func (listApps) Run(e *Env) error { return e.Do("listApps", admin.Whose{User: e.subject()}) }
+
+type revokeApp struct {
+	ID string `arg:"" help:"Its id in the list."`
+}
+
+func (c *revokeApp) Run(e *Env) error { return e.Do("revokeApp", admin.AppID(*c)) }
 
 type auditCommand struct {
 	Action  string `help:"Such as tools/call, or command for what was sent to routers."`

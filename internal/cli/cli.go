@@ -51,6 +51,7 @@ type Root struct {
 
 	Users  userCommands  `cmd:"" name:"user" help:"Manage users and their scopes."`
 	Token  tokenCommands `cmd:"" help:"Manage API keys."`
+	Apps   appCommands   `cmd:"" name:"app" help:"Manage the apps that users have connected through OAuth."`
 	Audit  auditCommand  `cmd:"" help:"List the audit log, newest first."`
 	Skills skillCommands `cmd:"" help:"Work with skills."`
 

@@ -27,7 +27,7 @@ func (d *DB) Change(ctx context.Context, topic string, fn func(*Tx) error) error
 }
 
 // recheckAfter is how long another process's change can go unseen.
-const recheckAfter = 250 * time.Millisecond
+const recheckAfter = 20 * time.Millisecond
 
 // Cached is a value built from the database and rebuilt when its topic is bumped. This process's
 // changes show at once. If the database can't be asked, Get fails and doesn't answer from the past.

@@ -39,8 +39,9 @@ const (
 type Caller struct {
 	UserID     int64
 	User       string
+	Epoch      int64 // rises when the user's logins are ended
 	Kind       Kinds
-	Credential string // for the audit log: bootstrap, key:NAME, login or cli
+	Credential string // for the audit log: bootstrap, key:NAME, oauth:CLIENT, login, console or cli
 	Owner      string // what owns this caller's jobs: two keys of one user don't share them
 	Scopes     rbac.Scopes
 	ExecLimit  selector.Selector // the devices that ne:exec reaches
@@ -48,17 +49,17 @@ type Caller struct {
 
 // Service is the store of identities.
 type Service struct {
-	db         *db.DB
-	log        *slog.Logger
-	loginKey   []byte
-	sessionKey []byte
-	directory  *db.Cached[*directory]
-	bootstrap  atomic.Pointer[tokenFile]
+	db        *db.DB
+	log       *slog.Logger
+	loginKey  []byte
+	sessions  vault.Signer
+	directory *db.Cached[*directory]
+	bootstrap atomic.Pointer[tokenFile]
 }
 
 // Open returns the service, creating the first admin, who has no password, in a new database.
 func Open(ctx context.Context, d *db.DB, v *vault.Vault, log *slog.Logger) (*Service, error) {
-	s := &Service{db: d, log: log, loginKey: v.Derive("login tokens"), sessionKey: v.Derive("mcp sessions")}
+	s := &Service{db: d, log: log, loginKey: v.Derive("login tokens"), sessions: v.Signer("mcp sessions")}
 	s.directory = db.NewCached(d, topic, s.loadDirectory)
 	dir, err := s.directory.Get(ctx)
 	if err != nil || len(dir.users) > 0 {
@@ -86,6 +87,7 @@ type account struct {
 	Disabled     bool      `db:"disabled"`
 	LoginEpoch   int64     `db:"login_epoch"`
 	CreatedAt    db.Time   `db:"created_at"`
+	Provided     bool      `db:"provided"`
 
 	granted, revoked rbac.Scopes
 	scopes           func() (rbac.Scopes, error)
@@ -94,7 +96,7 @@ type account struct {
 func (s *Service) loadDirectory(ctx context.Context) (*directory, error) {
 	dir := &directory{byID: map[int64]*account{}, byName: map[string]*account{}}
 	// Grants are read after their users, and keys after both, so that none is missing for a row that is seen.
-	if err := s.db.Select(ctx, &dir.users, `SELECT * FROM users ORDER BY id`); err != nil {
+	if err := s.db.Select(ctx, &dir.users, `SELECT *, id IN (SELECT user_id FROM provider_users) AS provided FROM users ORDER BY id`); err != nil {
 		return nil, err
 	}
 	for _, a := range dir.users {
@@ -141,17 +143,18 @@ func (d *directory) user(name string) (*account, error) {
 // InvalidToken is the code of every refusal of a token, so that none tells a stranger more than another.
 const InvalidToken = "invalid_token"
 
-func invalidToken() error {
+// RefuseToken is the refusal of any token.
+func RefuseToken() error {
 	return fault.Unauthorized(InvalidToken, "The token is unknown, expired or revoked, or its user is disabled.").
 		Hint("Ask an admin for a key: `netx token create --name NAME --scopes SCOPES`.")
 }
 
 func (a *account) caller(kind Kinds, credential, owner string, limit rbac.Scopes) (Caller, error) {
 	if a == nil || a.Disabled {
-		return Caller{}, invalidToken()
+		return Caller{}, RefuseToken()
 	}
 	held, err := a.scopes()
-	return Caller{UserID: a.ID, User: a.Name, Kind: kind, Credential: credential, Owner: owner, Scopes: held & limit.Implied()}, err
+	return Caller{UserID: a.ID, User: a.Name, Epoch: a.LoginEpoch, Kind: kind, Credential: credential, Owner: owner, Scopes: held & limit.Implied()}, err
 }
 
 func (a *account) whole(kind Kinds, credential string) (Caller, error) {
@@ -197,7 +200,7 @@ func (s *Service) Authenticate(ctx context.Context, token string) (Caller, error
 		return admin.caller(BootstrapToken, "bootstrap", "bootstrap", file.scopes)
 	}
 	if !strings.HasPrefix(token, keyPrefix) {
-		return s.loginCaller(dir, token)
+		return s.loginCaller(ctx, token)
 	}
 	if dir, err = s.directory.Latest(ctx); err != nil { // a script uses a key as soon as it has made it
 		return Caller{}, err
@@ -205,7 +208,31 @@ func (s *Service) Authenticate(ctx context.Context, token string) (Caller, error
 	if key := dir.keys[hash]; key != nil {
 		return s.keyCaller(ctx, dir, key)
 	}
-	return Caller{}, invalidToken()
+	return Caller{}, RefuseToken()
+}
+
+// Delegate is the caller for an app that a user, as of epoch, let act for them within limit.
+func (s *Service) Delegate(ctx context.Context, userID, epoch int64, credential, owner string, limit rbac.Scopes) (Caller, error) {
+	a, err := s.asOf(ctx, userID, epoch)
+	if err != nil {
+		return Caller{}, err
+	}
+	return a.caller(OAuthToken, credential, owner, limit)
+}
+
+// asOf finds the account that logged in at an epoch, unless its logins have been ended since.
+func (s *Service) asOf(ctx context.Context, id, epoch int64) (*account, error) {
+	dir, err := s.directory.Get(ctx)
+	if err == nil && (dir.byID[id] == nil || dir.byID[id].LoginEpoch < epoch) { // another process is ahead of our copy
+		dir, err = s.directory.Latest(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if a := dir.byID[id]; a != nil && a.LoginEpoch == epoch {
+		return a, nil
+	}
+	return nil, RefuseToken()
 }
 
 func hashToken(token string) string {

@@ -77,6 +77,12 @@ func (s *Service) CreateKey(ctx context.Context, k NewKey) (string, error) {
 	}
 	secret := newKey()
 	return secret, s.db.Change(ctx, topic, func(tx *db.Tx) error {
+		var held int
+		if err := tx.Get(ctx, &held, `SELECT COUNT(*) FROM api_keys WHERE user_id = ? AND revoked_at = 0`, owner.UserID); err != nil {
+			return err
+		} else if held >= maxKeys {
+			return fault.Conflict("too_many_keys", "%s has %d keys, which is the limit.", owner.User, held).Hint("Revoke one first.")
+		}
 		added, err := tx.Exec(ctx, `INSERT INTO api_keys (name, user_id, hash, scopes, selector, created_at, expires_at, last_used_at, revoked_at)
 			VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0) ON CONFLICT DO NOTHING`,
 			k.Name, owner.UserID, hashToken(secret), k.Scopes.String(), limit.String(), db.Now(), k.ExpiresAt)
@@ -88,7 +94,10 @@ func (s *Service) CreateKey(ctx context.Context, k NewKey) (string, error) {
 	})
 }
 
-const keyPrefix = "netx_"
+const (
+	keyPrefix = "netx_"
+	maxKeys   = 1000 // for each user
+)
 
 // newKey is 256 random bits in base 62, which a double click selects whole.
 func newKey() string {
@@ -98,21 +107,27 @@ func newKey() string {
 	return keyPrefix + strings.Repeat("0", 43-len(digits)) + digits
 }
 
-// RevokeKey ends a key for good, and frees its name.
-func (s *Service) RevokeKey(ctx context.Context, name string) error {
+// RevokeKey ends a key for good, and frees its name. The user may be left out unless several have such a key.
+func (s *Service) RevokeKey(ctx context.Context, name, user string) error {
 	return s.db.Change(ctx, topic, func(tx *db.Tx) error {
-		revoked, err := tx.Exec(ctx, `UPDATE api_keys SET revoked_at = ? WHERE name = ? AND revoked_at = 0`, db.Now(), name)
-		if err == nil && revoked == 0 {
+		revoked, err := tx.Exec(ctx, `UPDATE api_keys SET revoked_at = ? WHERE name = ? AND revoked_at = 0
+			AND user_id IN (SELECT id FROM users WHERE ? IN ('', users.name))`, db.Now(), name, strings.ToLower(user))
+		switch {
+		case err != nil:
+		case revoked == 0:
 			return fault.NotFound("key_not_found", "There is no unrevoked key named %q.", name).Hint("`netx token list` shows the keys.")
+		case revoked > 1:
+			return fault.Conflict("key_ambiguous", "%d users have a key named %q.", revoked, name).Hint("Say whose with --user.")
 		}
 		return err
 	})
 }
 
-// Keys lists every key, oldest first.
-func (s *Service) Keys(ctx context.Context) ([]Key, error) {
+// Keys lists a user's keys, or everyone's if user is empty, oldest first.
+func (s *Service) Keys(ctx context.Context, user string) ([]Key, error) {
 	keys := []Key{}
-	err := s.db.Select(ctx, &keys, `SELECT k.*, u.name AS user_name FROM api_keys k JOIN users u ON u.id = k.user_id ORDER BY k.id`)
+	err := s.db.Select(ctx, &keys, `SELECT k.*, u.name AS user_name FROM api_keys k JOIN users u ON u.id = k.user_id
+		WHERE ? IN ('', u.name) ORDER BY k.id`, strings.ToLower(user))
 	for i := range keys {
 		keys[i].Status = keys[i].status()
 	}
@@ -129,7 +144,7 @@ type liveKey struct {
 }
 
 func (s *Service) loadKeys(ctx context.Context) (map[string]*liveKey, error) {
-	keys, err := s.Keys(ctx)
+	keys, err := s.Keys(ctx, "")
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +168,7 @@ func (s *Service) loadKeys(ctx context.Context) (map[string]*liveKey, error) {
 func (s *Service) keyCaller(ctx context.Context, dir *directory, k *liveKey) (Caller, error) {
 	caller, err := dir.byID[k.UserID].caller(APIKey, k.credential, k.owner, k.scopes)
 	if err == nil && k.status() != "active" {
-		err = invalidToken()
+		err = RefuseToken()
 	}
 	if err != nil {
 		return Caller{User: k.User, Credential: k.credential}, err

@@ -29,13 +29,13 @@ type loginClaims struct {
 	Epoch int64 `json:"epoch"`
 }
 
-// Login checks a password and returns a token. With a refusal, the caller still names the user if
+// CheckPassword finds the caller behind a name and password. With a refusal, the caller still names the user if
 // there is one; a name that matches nobody may be a password typed in the wrong box.
-func (s *Service) Login(ctx context.Context, name, password, address string) (string, Caller, error) {
+func (s *Service) CheckPassword(ctx context.Context, name, password, address string) (Caller, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	dir, err := s.directory.Latest(ctx)
 	if err != nil {
-		return "", Caller{}, err
+		return Caller{}, err
 	}
 	a, hash, who := dir.byName[name], decoyHash, Caller{Credential: "password"}
 	if a != nil {
@@ -47,27 +47,27 @@ func (s *Service) Login(ctx context.Context, name, password, address string) (st
 	// The account's own limit is high, so that a stranger elsewhere can't cheaply lock its owner out.
 	pair, account, source := accountSubject(name)+address, accountSubject(name), "address "+address
 	if err := s.countAttempt(ctx, map[string]int{pair: 5, account: 50, source: 30}); err != nil {
-		return "", who, err
+		return who, err
 	}
 	if bcrypt.CompareHashAndPassword([]byte(hash), []byte(password)) != nil || a == nil || a.Disabled {
-		return "", who, fault.Unauthorized("invalid_credentials", "The user name or password is wrong.").
+		return who, fault.Unauthorized("invalid_credentials", "The user name or password is wrong.").
 			Hint("An admin can set a new one with `netx user password NAME`.")
 	}
 	_, err = s.db.Exec(ctx, `UPDATE login_attempts SET attempts = CASE WHEN subject = ? THEN 0 ELSE attempts - 1 END
 		WHERE subject IN (?, ?, ?)`, pair, pair, account, source)
 	if err != nil {
-		return "", who, err
+		return who, err
 	}
+	return a.whole(InPerson, "password")
+}
+
+// LoginToken is a bearer token for a user who has proved who they are.
+func (s *Service) LoginToken(caller Caller) (string, error) {
 	now := time.Now()
-	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, loginClaims{jwt.RegisteredClaims{
-		Issuer: loginIssuer, Subject: strconv.FormatInt(a.ID, 10),
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, loginClaims{jwt.RegisteredClaims{
+		Issuer: loginIssuer, Subject: strconv.FormatInt(caller.UserID, 10),
 		IssuedAt: jwt.NewNumericDate(now), ExpiresAt: jwt.NewNumericDate(now.Add(LoginLifetime)),
-	}, a.LoginEpoch}).SignedString(s.loginKey)
-	if err != nil {
-		return "", who, err
-	}
-	caller, err := a.whole(InPerson, "password")
-	return token, caller, err
+	}, caller.Epoch}).SignedString(s.loginKey)
 }
 
 func accountSubject(name string) string { return "account " + hashToken(name)[:16] + " " }
@@ -97,15 +97,15 @@ func (s *Service) countAttempt(ctx context.Context, limits map[string]int) error
 
 var loginParser = jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithIssuer(loginIssuer), jwt.WithExpirationRequired())
 
-func (s *Service) loginCaller(dir *directory, token string) (Caller, error) {
+func (s *Service) loginCaller(ctx context.Context, token string) (Caller, error) {
 	var claims loginClaims
 	if _, err := loginParser.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return s.loginKey, nil }); err != nil {
-		return Caller{}, invalidToken()
+		return Caller{}, RefuseToken()
 	}
 	id, _ := strconv.ParseInt(claims.Subject, 10, 64)
-	a := dir.byID[id]
-	if a == nil || a.LoginEpoch != claims.Epoch {
-		return Caller{}, invalidToken()
+	a, err := s.asOf(ctx, id, claims.Epoch)
+	if err != nil {
+		return Caller{}, err
 	}
 	return a.whole(LoginToken, "login")
 }

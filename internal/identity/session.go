@@ -2,10 +2,7 @@ package identity
 
 import (
 	"context"
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/base64"
 	"errors"
 	"strconv"
 	"strings"
@@ -21,19 +18,13 @@ const SessionIdle = time.Hour
 // NewSession returns a session's id. The id is signed and nothing is stored until a user comes with it,
 // so anyone may ask for one.
 func (s *Service) NewSession() string {
-	return s.signSession(strconv.FormatInt(int64(db.Now()), 36) + "." + rand.Text())
-}
-
-func (s *Service) signSession(text string) string {
-	mac := hmac.New(sha256.New, s.sessionKey)
-	mac.Write([]byte(text))
-	return text + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:16])
+	return s.sessions.Sign(strconv.FormatInt(int64(db.Now()), 36) + "." + rand.Text())
 }
 
 // UseSession checks that a session is alive and the caller's. Its first user makes it theirs.
 func (s *Service) UseSession(ctx context.Context, id string, caller Caller) error {
 	gone := fault.NotFound("session_not_found", "The session has ended, or isn't yours.").Hint("Send initialize again, with no Mcp-Session-Id.")
-	if end := strings.LastIndexByte(id, '.'); end < 0 || !hmac.Equal([]byte(id), []byte(s.signSession(id[:end]))) {
+	if _, ok := s.sessions.Open(id); !ok {
 		return gone
 	}
 	var row struct {

@@ -20,12 +20,21 @@ type User struct {
 	Scopes      rbac.Scopes `json:"scopes"`
 	Disabled    bool        `json:"disabled"`
 	HasPassword bool        `json:"can_log_in"`
+	Provided    bool        `json:"from_provider"`
 	CreatedAt   db.Time     `json:"created_at"`
 }
 
 const insertUser = `INSERT INTO users (name, role, password_hash, disabled, login_epoch, created_at) VALUES (?, ?, ?, FALSE, 0, ?)`
 
 var userName = regexp.MustCompile(`^[\pL\pN][\pL\pN._@+-]*$`)
+
+func checkName(name string) (string, error) {
+	if name = strings.ToLower(name); len(name) > 100 || !userName.MatchString(name) {
+		return "", fault.Invalid("invalid_argument", "%q can't be a user's name.", name).
+			Hint("Use up to 100 letters, digits and . _ @ + - characters.")
+	}
+	return name, nil
+}
 
 // Users lists the accounts, oldest first.
 func (s *Service) Users(ctx context.Context) ([]User, error) {
@@ -42,21 +51,29 @@ func (s *Service) Users(ctx context.Context) ([]User, error) {
 	return users, nil
 }
 
+// User describes one account.
+func (s *Service) User(ctx context.Context, name string) (User, error) {
+	a, err := s.account(ctx, name)
+	if err != nil {
+		return User{}, err
+	}
+	return a.describe()
+}
+
 func (a *account) describe() (User, error) {
 	scopes, err := a.scopes()
-	return User{a.Name, a.Role, scopes, a.Disabled, a.PasswordHash != "", a.CreatedAt}, err
+	return User{a.Name, a.Role, scopes, a.Disabled, a.PasswordHash != "", a.Provided, a.CreatedAt}, err
 }
 
 // AddUser creates an account with its role's scopes and extra ones. With no password it can only own keys.
 // Adding an admin whose account exists with no password, as the first does, gives it the password.
 func (s *Service) AddUser(ctx context.Context, name string, role rbac.Role, extra rbac.Scopes, password string) (User, error) {
-	if name = strings.ToLower(name); len(name) > 100 || !userName.MatchString(name) {
-		return User{}, fault.Invalid("invalid_argument", "%q can't be a user's name.", name).
-			Hint("Use up to 100 letters, digits and . _ @ + - characters.")
+	name, err := checkName(name)
+	if err != nil {
+		return User{}, err
 	}
 	var hash string
 	if password != "" {
-		var err error
 		if hash, err = hashPassword(password); err != nil {
 			return User{}, err
 		}
@@ -90,11 +107,7 @@ func (s *Service) change(ctx context.Context, name string, fn func(*db.Tx) error
 	if err := s.db.Change(ctx, topic, fn); err != nil {
 		return User{}, err
 	}
-	a, err := s.account(ctx, name)
-	if err != nil {
-		return User{}, err
-	}
-	return a.describe()
+	return s.User(ctx, name)
 }
 
 func (s *Service) changeUser(ctx context.Context, name string, fn func(*db.Tx, *account) error) (User, error) {
@@ -141,13 +154,44 @@ func (s *Service) SetDisabled(ctx context.Context, name string, disabled bool) (
 		if _, err := tx.Exec(ctx, `UPDATE users SET disabled = ?, login_epoch = login_epoch + 1 WHERE id = ?`, disabled, a.ID); err != nil {
 			return err
 		}
-		var admins int
-		err := tx.Get(ctx, &admins, `SELECT COUNT(*) FROM users WHERE role = 'admin' AND NOT disabled`)
-		if err == nil && admins == 0 {
-			return fault.Conflict("last_admin", "%s is the last admin.", a.Name).Hint("Add another admin first.")
-		}
-		return err
+		return keepAnAdmin(ctx, tx, a.Name)
 	})
+}
+
+// SetRole changes a user's role. Their own grants and revocations stay.
+func (s *Service) SetRole(ctx context.Context, name string, role rbac.Role) (User, error) {
+	return s.changeUser(ctx, name, func(tx *db.Tx, a *account) error {
+		if _, err := tx.Exec(ctx, `UPDATE users SET role = ? WHERE id = ?`, string(role), a.ID); err != nil {
+			return err
+		}
+		return keepAnAdmin(ctx, tx, a.Name)
+	})
+}
+
+func keepAnAdmin(ctx context.Context, tx *db.Tx, changed string) error {
+	var admins int
+	err := tx.Get(ctx, &admins, `SELECT COUNT(*) FROM users WHERE role = 'admin' AND NOT disabled`)
+	if err == nil && admins == 0 {
+		return fault.Conflict("last_admin", "%s is the last admin.", changed).Hint("Add another admin first.")
+	}
+	return err
+}
+
+// ChangePassword is SetPassword by the user, who must give the password that they have, if any.
+func (s *Service) ChangePassword(ctx context.Context, name, old, password, address string) (User, error) {
+	a, err := s.account(ctx, name)
+	if err != nil {
+		return User{}, err
+	}
+	if a.Provided { // a password would outlive their account at the provider
+		return User{}, fault.Denied("password_not_allowed", "You sign in through your company's provider.").Hint("Change your password there.")
+	}
+	if a.PasswordHash != "" {
+		if _, err := s.CheckPassword(ctx, name, old, address); err != nil {
+			return User{}, err
+		}
+	}
+	return s.SetPassword(ctx, name, password)
 }
 
 // SetPassword changes a user's password, which ends their logins and lifts any lock on logging in.

@@ -9,12 +9,14 @@ import (
 	"netx/internal/device"
 	"netx/internal/identity"
 	"netx/internal/inventory"
+	"netx/internal/oauth"
 	"netx/tools"
 )
 
 // Group is what the operations work with.
 type Group struct {
 	Identity  *identity.Service
+	OAuth     *oauth.Store
 	Audit     *audit.Log
 	Inventory *inventory.Store
 	Devices   *device.Service
@@ -22,7 +24,7 @@ type Group struct {
 
 // Tools declares the operations.
 func (g Group) Tools() []*tools.Tool {
-	return slices.Concat(g.deviceTools(), g.userTools(), g.keyTools(), []*tools.Tool{g.listAudit()})
+	return slices.Concat(g.deviceTools(), g.userTools(), g.keyTools(), g.appTools(), []*tools.Tool{g.listAudit()})
 }
 
 // List is a whole list.

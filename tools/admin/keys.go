@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"netx/internal/db"
@@ -29,26 +30,46 @@ type CreatedKey struct {
 // KeyName is the arguments and the result of revokeKey.
 type KeyName struct {
 	Name string `json:"name" required:"true"`
+	User string `json:"user,omitempty"`
+}
+
+// Whose chooses a user. With none, an admin means everyone, and anyone else themselves.
+type Whose struct {
+	User string `json:"user,omitempty"`
+}
+
+// forUser declares an operation on keys or apps, which people may use on their own, and admins on anyone's.
+func forUser[In, Out any](name string, asked func(In) string, handler func(ctx context.Context, user string, in In) (Out, error)) *tools.Tool {
+	return tools.Define(tools.Spec{Name: name}, func(ctx context.Context, call *tools.Call, in In) (out Out, err error) {
+		user := asked(in)
+		if !call.Caller.Scopes.Has(rbac.UsersAdmin) {
+			if call.Caller.Kind != identity.InPerson || user != "" && !strings.EqualFold(user, call.Caller.User) {
+				return out, tools.Lacking(name, rbac.UsersAdmin)
+			}
+			user = call.Caller.User
+		}
+		return handler(ctx, user, in)
+	})
 }
 
 func (g Group) keyTools() []*tools.Tool {
 	return []*tools.Tool{
-		tools.Define(usersSpec("listKeys"), func(ctx context.Context, _ *tools.Call, _ none) (List[identity.Key], error) {
-			return list(g.Identity.Keys(ctx))
+		forUser("listKeys", func(in Whose) string { return in.User }, func(ctx context.Context, user string, _ Whose) (List[identity.Key], error) {
+			return list(g.Identity.Keys(ctx, user))
 		}),
-		tools.Define(usersSpec("createKey"), g.createKey),
-		tools.Define(usersSpec("revokeKey"), func(ctx context.Context, _ *tools.Call, in KeyName) (KeyName, error) {
-			return in, g.Identity.RevokeKey(ctx, in.Name)
+		forUser("createKey", func(in CreateKey) string { return in.User }, g.createKey),
+		forUser("revokeKey", func(in KeyName) string { return in.User }, func(ctx context.Context, user string, in KeyName) (KeyName, error) {
+			return in, g.Identity.RevokeKey(ctx, in.Name, user)
 		}),
 	}
 }
 
-func (g Group) createKey(ctx context.Context, _ *tools.Call, in CreateKey) (CreatedKey, error) {
+func (g Group) createKey(ctx context.Context, user string, in CreateKey) (CreatedKey, error) {
 	scopes, err := rbac.Parse(in.Scopes...)
 	if err != nil {
 		return CreatedKey{}, err
 	}
-	spec := identity.NewKey{Name: in.Name, User: in.User, Scopes: scopes, Selector: in.Selector}
+	spec := identity.NewKey{Name: in.Name, User: user, Scopes: scopes, Selector: in.Selector}
 	if in.Expires != "never" {
 		now := time.Now()
 		at, err := when.Future(in.Expires, now)

@@ -34,6 +34,23 @@ type SetPassword struct {
 	Password string `json:"password" required:"true" secret:"true"`
 }
 
+// SetRole is the arguments of setRole.
+type SetRole struct {
+	Name string    `json:"name" required:"true"`
+	Role rbac.Role `json:"role" required:"true" enum:"admin,user"`
+}
+
+// ChangePassword is the arguments of changePassword, by which users set their own.
+type ChangePassword struct {
+	Old      string `json:"old" secret:"true"`
+	Password string `json:"password" required:"true" secret:"true"`
+}
+
+// Link signs a user in to the console, once.
+type Link struct {
+	URL string `json:"url"`
+}
+
 func usersSpec(name string) tools.Spec { return tools.Spec{Name: name, Scope: rbac.UsersAdmin} }
 
 func (g Group) userTools() []*tools.Tool {
@@ -61,6 +78,19 @@ func (g Group) userTools() []*tools.Tool {
 		changeScopes("revokeScopes", g.Identity.Revoke),
 		tools.Define(usersSpec("disableUser"), func(ctx context.Context, _ *tools.Call, in DisableUser) (identity.User, error) {
 			return g.Identity.SetDisabled(ctx, in.Name, in.Disabled)
+		}),
+		tools.Define(usersSpec("setRole"), func(ctx context.Context, _ *tools.Call, in SetRole) (identity.User, error) {
+			return g.Identity.SetRole(ctx, in.Name, in.Role)
+		}),
+		tools.Define(usersSpec("createSignInLink"), func(ctx context.Context, _ *tools.Call, in Whose) (Link, error) {
+			url, err := g.Identity.LinkURL(ctx, in.User)
+			return Link{url}, err
+		}),
+		tools.Define(tools.Spec{Name: "getAccount"}, func(ctx context.Context, call *tools.Call, _ none) (identity.User, error) {
+			return g.Identity.User(ctx, call.Caller.User)
+		}),
+		tools.Define(tools.Spec{Name: "changePassword"}, func(ctx context.Context, call *tools.Call, in ChangePassword) (identity.User, error) {
+			return g.Identity.ChangePassword(ctx, call.Caller.User, in.Old, in.Password, call.Remote)
 		}),
 		tools.Define(usersSpec("setPassword"), func(ctx context.Context, _ *tools.Call, in SetPassword) (identity.User, error) {
 			return g.Identity.SetPassword(ctx, in.Name, in.Password)

@@ -28,7 +28,7 @@ CREATE TABLE api_keys (
     last_used_at BIGINT NOT NULL,
     revoked_at   BIGINT NOT NULL
 );
-CREATE UNIQUE INDEX api_keys_name ON api_keys (name) WHERE revoked_at = 0;
+CREATE UNIQUE INDEX api_keys_name ON api_keys (user_id, name) WHERE revoked_at = 0;
 
 CREATE TABLE login_attempts (
     subject  TEXT PRIMARY KEY,

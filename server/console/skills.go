@@ -1,0 +1,68 @@
+package console
+
+import (
+	"bytes"
+	"html"
+	"html/template"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+
+	"netx/i18n"
+	"netx/internal/fault"
+	"netx/skills"
+	"netx/tools"
+)
+
+func skillPages() []*page {
+	return []*page{
+		{path: "/skills", title: i18n.M("Skills"), template: "skills", section: youSection,
+			load: func(r *request) (any, error) { return r.skills(), nil }},
+		{path: "/skills/{name}/{file...}", template: "skill", title: i18n.M("Skills"), load: loadSkill},
+	}
+}
+
+func (r *request) skills() []tools.Skill {
+	return r.console.server.Pipeline.Catalog.View(r.call).Skills()
+}
+
+type skillFile struct {
+	tools.Skill
+	Path string
+	HTML template.HTML
+}
+
+func loadSkill(r *request) (any, error) {
+	for _, skill := range r.skills() {
+		file, ok := skill.File(r.PathValue("file"))
+		if !ok || skill.Name != r.PathValue("name") {
+			continue
+		}
+		if path.Ext(file.Path) != ".md" {
+			return download{path.Base(file.Path), "application/octet-stream", file.Data}, nil
+		}
+		r.title = i18n.Msg{Literal: skill.Name}
+		text, err := markdown(skills.Body(file), skill.Unavailable...)
+		return skillFile{skill, file.Path, text}, err
+	}
+	return nil, fault.NotFound("skill_not_found", "There is no such skill or file among those that you can use.").Hint("Load the page again.")
+}
+
+var markdownToHTML = goldmark.New(goldmark.WithExtensions(extension.Strikethrough, extension.TaskList,
+	extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))))
+
+// markdown renders text whoever wrote it: goldmark drops raw HTML and dangerous links. Code that is one of the
+// names in lacking is marked.
+func markdown(text []byte, lacking ...string) (template.HTML, error) {
+	var out bytes.Buffer
+	err := markdownToHTML.Convert(text, &out)
+	var marks []string
+	for _, name := range lacking {
+		name = html.EscapeString(name) + "</code>"
+		marks = slices.Concat(marks, []string{"<code>" + name, `<code class="lacking">` + name})
+	}
+	return template.HTML(strings.NewReplacer(marks...).Replace(out.String())), err
+}
