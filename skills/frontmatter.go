@@ -107,3 +107,9 @@ func keyLine(document *yaml.Node, key string) int {
 	}
 	return 1
 }
+
+// Body is a Markdown file without its front matter.
+func (f *File) Body() []byte {
+	_, body, _ := splitFrontmatter(f.Data)
+	return body
+}

@@ -2,27 +2,18 @@ package e2e
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"netx/internal/netxtest"
 )
 
-// wantText fails unless text holds every part. A part that starts with ! must be absent.
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if absent, ok := strings.CutPrefix(part, "!"); strings.Contains(text, absent) == ok {
-			t.Errorf("want %q in: %.2000s", part, text)
-		}
-	}
-}
+var wantText = netxtest.WantText
 
 func wantEqual[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
+	netxtest.WantEqual(t, what, got, want)
 }
 
 type bearerTransport string

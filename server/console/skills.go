@@ -13,7 +13,6 @@ import (
 
 	"netx/i18n"
 	"netx/internal/fault"
-	"netx/skills"
 	"netx/tools"
 )
 
@@ -45,7 +44,7 @@ func loadSkill(r *request) (any, error) {
 			return download{path.Base(file.Path), "application/octet-stream", file.Data}, nil
 		}
 		r.title = i18n.Msg{Literal: skill.Name}
-		text, err := markdown(skills.Body(file), skill.Unavailable...)
+		text, err := markdown(file.Body(), skill.Unavailable...)
 		return skillFile{skill, file.Path, text}, err
 	}
 	return nil, fault.NotFound("skill_not_found", "There is no such skill or file among those that you can use.").Hint("Load the page again.")
