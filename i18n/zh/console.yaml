@@ -77,7 +77,7 @@
 "It may": "允许它"
 "Its name": "名称来源"
 "Its own claim. Approve only if you have just asked it to connect.": "应用自称。只有当你刚刚让它连接时才应批准。"
-"Only once an admin grants you this": "管理员授予你此权限后才生效"
+"once an admin grants it": "管理员授权后生效"
 "Published by %s": "由 %s 发布"
 "Reaching routers": "访问路由器"
 "Use another": "换一个"

@@ -50,7 +50,7 @@ func TestOfficialClientsConnectFromABareURL(t *testing.T) {
 		AuthorizationCodeFetcher: func(_ context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 			b.open(args.URL)
 			b.logIn("mei", password)
-			b.want("main", hostile, "mei", redirect, "Read alarms", "Only once an admin grants you this", "!admin:users")
+			b.want("main", hostile, "mei", redirect, "Read alarms", "once an admin grants it", "!admin:users")
 			netxtest.WantEqual(t, "ne:exec starts ticked", b.eval(`document.querySelector('#exec input').checked`), "false")
 			b.shot("consent")
 			b.click("#exec input")
@@ -81,7 +81,7 @@ func TestOfficialClientsConnectFromABareURL(t *testing.T) {
 	n.Run("user", "revoke", "mei", "ne:read")
 	netxtest.Eventually(t, "the revocation too", func() bool { return strings.Contains(call("listManagedNe"), "insufficient_scope:ne:read") })
 	netxtest.Eventually(t, "the client has refreshed", func() bool {
-		return n.JSON("audit", "--action", "POST /oauth/token", "--outcome", "ok").Get("data.items.#").Int() > 2
+		return n.JSON("audit", "--action", "POST /oauth/token", "--outcome", "ok").Get("items.#").Int() > 2
 	})
 
 	node := netxtest.Node(t, "oauth.js", s.URL+"/mcp/workspace", redirect, "getNetxSkill")
@@ -115,13 +115,6 @@ func TestAuthorizationServerConformance(t *testing.T) {
 	t.Parallel()
 	n := netxtest.New(t, "")
 	s := n.Serve()
-	out, err := netxtest.Node(t, "node_modules/.bin/conformance", "authorization", "--url", s.URL,
-		"--scenario", "authorization-server-metadata-endpoint").CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	netxtest.WantText(t, string(out), "SUCCESS", "!WARNING", "!FAILURE")
-
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -129,7 +122,7 @@ func TestAuthorizationServerConformance(t *testing.T) {
 	free.Close()
 	_, port, _ := net.SplitHostPort(free.Addr().String())
 	b := signedIn(t, n, s)
-	suite := netxtest.Node(t, "node_modules/.bin/conformance", "authorization", "--url", s.URL, "--scenario", "authorization-code-grant",
+	suite := netxtest.Node(t, "node_modules/.bin/conformance", "authorization", "--url", s.URL,
 		"--client-id", newApp(t, s, "http://127.0.0.1/callback").id, "--resource", s.URL+"/mcp", "--port", port)
 	output, _ := suite.StdoutPipe()
 	suite.Stderr = suite.Stdout
@@ -137,9 +130,10 @@ func TestAuthorizationServerConformance(t *testing.T) {
 		t.Fatal(err)
 	}
 	var said strings.Builder
-	for lines := bufio.NewScanner(output); lines.Scan(); {
+	for lines, asked := bufio.NewScanner(output), false; lines.Scan(); {
 		said.WriteString(lines.Text() + "\n")
-		if address := regexp.MustCompile(`http\S+/oauth/authorize\?\S+`).FindString(lines.Text()); address != "" && !strings.Contains(said.String(), "SUCCESS") {
+		if address := regexp.MustCompile(`http\S+/oauth/authorize\?\S+`).FindString(lines.Text()); address != "" && !asked {
+			asked = true
 			b.open(address)
 			b.press("approve")
 		}
@@ -147,5 +141,5 @@ func TestAuthorizationServerConformance(t *testing.T) {
 	if err := suite.Wait(); err != nil {
 		t.Fatalf("%v: %s", err, &said)
 	}
-	netxtest.WantText(t, said.String(), "SUCCESS", "!WARNING", "!FAILURE")
+	netxtest.WantText(t, said.String(), "Total: 3 passed, 0 failed", "!WARNING", "!SKIPPED")
 }

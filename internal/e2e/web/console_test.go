@@ -78,7 +78,7 @@ func TestAnAdminsFirstDay(t *testing.T) {
 	b.open("/skills")
 	b.shot("skills")
 	b.follow(`a[href="/skills/netx-ops/"]`)
-	b.want("article .lacking", "queryNmsAlarms", "!execManagedNe")
+	b.want(".lacking", "queryNmsAlarms", "!execManagedNe")
 	b.follow(`[name=lang]`)
 	b.follow(`[name=theme][value=dark]`)
 	b.want("nav", "技能", "退出")
@@ -123,7 +123,7 @@ func TestSessionsStayWhereTheyBelong(t *testing.T) {
 		page := v.send("/apps?of=everyone", nil)
 		netxtest.WantText(t, page.Body, "https://netx.example/mcp", "There are no keys")
 		netxtest.WantText(t, page.Header.Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'", "!unsafe")
-		adminsKey := n.JSON("token", "list").Get("data.items.0.name").Str
+		adminsKey := n.JSON("token", "list").Get("items.0.name").Str
 		for user, status := range map[string]int{"admin": 403, "": 404} {
 			netxtest.WantEqual(t, "revoking another's key", v.send("/apps", url.Values{"action": {"revoke-key"}, "key": {adminsKey}, "user": {user}}).Status, status)
 		}

@@ -238,7 +238,7 @@ func TestOAuthRefuses(t *testing.T) {
 				dies(t, tokens)
 			}
 			tokens := connect(t)
-			id := n.JSON("app", "list").Get("data.items.@reverse.0.id").Str
+			id := n.JSON("app", "list").Get("items.@reverse.0.id").Str
 			n.Pipe(password, "user", "add", "li", "--password-stdin")
 			netxtest.WantEqual(t, "another user's", newVisitor(t, s).logIn("li").send("/apps", url.Values{"action": {"revoke-app"}, "id": {id}}).Status, 404)
 			n.Run("app", "revoke", id)
