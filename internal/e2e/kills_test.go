@@ -64,12 +64,30 @@ func collecting(t *testing.T, n *netxtest.Install) func(int) []string {
 	}
 }
 
+const mapNodes = 300
+
+// layingOut gives each round a new map, with every node at an x that no layout chooses.
+func layingOut(_ *testing.T, n *netxtest.Install) func(int) []string {
+	links := []string{"a_device,b_device"}
+	for i := 1; i < mapNodes; i++ {
+		links = append(links, fmt.Sprintf("node%d,node%d\nnode%[1]d,node%[3]d", i, i-1, i/3))
+	}
+	n.Run("import", "links", n.Write("links.csv", strings.Join(links, "\n")))
+	return func(round int) []string {
+		view := n.JSON("call", "createTopologyFolder", fmt.Sprintf(`{"name":"round %d"}`, round)).Get("view_id").Raw
+		n.Run("call", "addTopologyViewNodes", fmt.Sprintf(`{"view_id":%s,"keyword":"node","limit":%d,"max_nodes":%[2]d}`, view, mapNodes))
+		n.Run("call", "updateTopologyViewPositions", `{"view_id":`+view+`,"layout":"stack","origin_x":-77777}`)
+		return []string{"call", "layoutTopologyView", `{"view_id":` + view + `,"action":"layout","mode":"apply","params":{"sync":true}}`}
+	}
+}
+
 func TestKills(t *testing.T) {
 	for _, v := range []victim{
 		importing("devices", "devices", "name,host,platform,username,password", "r%[1]d-%[2]d,r%[1]d-%[2]d.invalid,cisco_ios,netx,never-used"),
 		importing("alarms", "alarms", "host_name,time_created,perceived_severity,event_type", "r%[1]d-%[2]d,"+time.Now().UTC().Format(time.RFC3339)+",major,LOS"),
 		importing("links", "fabric_edges", "a_device,a_port,b_device,b_port", "a%[1]d-%[2]d,Gi0/1,b%[1]d-%[2]d,Gi0/2"),
 		{name: "collect", prepare: collecting},
+		{name: "layout", prepare: layingOut, whole: `SELECT COUNT(*) FROM map_placements WHERE x <> -77777`, per: mapNodes},
 	} {
 		t.Run(v.name, v.suffer)
 	}

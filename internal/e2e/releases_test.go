@@ -119,7 +119,7 @@ func openRelease(t *testing.T, path, form string) {
 	}
 	// The demo's routers are long gone, and their ports may be anyone's: nothing here logs in.
 	wantText(t, n.Run("audit", "--action", "command", "--device", manifest.Device), "show version")
-	client := n.Serve().Client("/mcp?groups=all", manifest.Key)
+	client := n.Serve("--no-collect-on-change").Client("/mcp?groups=all", manifest.Key)
 	wantText(t, client.Call("listManagedNe", nil).Raw, manifest.Device)
 	for _, tool := range client.RPC("tools/list", nil).Get("result.tools").Array() {
 		if tool.Get("annotations.readOnlyHint").Bool() && !tool.Get("annotations.openWorldHint").Bool() {

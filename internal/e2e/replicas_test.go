@@ -124,6 +124,12 @@ func callOnce(url, token, tool, arguments string) (text string, ok bool) {
 	return result.Get("content.0.text").Str, !result.Get("isError").Bool()
 }
 
+// postAlert plays Alertmanager, and reports whether netx took the alert.
+func postAlert(url, token, name, state string) bool {
+	status, _ := postOnce(url+"/api/alarms/alertmanager", token, `{"alerts":[{"status":"`+state+`","labels":{"alertname":"`+name+`","instance":"r1"}}]}`)
+	return status == http.StatusOK
+}
+
 // A ledger repeats one kind of write, and remembers those that were acknowledged.
 type ledger struct {
 	write  func(name string) bool
@@ -159,6 +165,11 @@ func TestThreeReplicasLoseNothingWhenOneDiesAndPostgresCrashes(t *testing.T) {
 	}
 	ledgers := map[string]*ledger{"command": command("r1", false), "job": command("r2", true)}
 	ledgers["job"].stored = ""
+	ledgers["note"] = &ledger{stored: `SELECT data FROM workspace_items`, write: func(name string) bool {
+		_, ok := callOnce(proxy, key, "create_note", `{"title":"`+name+`"}`)
+		return ok
+	}}
+	ledgers["alarm"] = &ledger{stored: `SELECT event_type FROM alarms`, write: func(name string) bool { return postAlert(proxy, key, name, "firing") }}
 	ctx, stop := context.WithCancel(t.Context())
 	var load sync.WaitGroup
 	var serial atomic.Int64
@@ -272,6 +283,25 @@ func TestReplicasTakeTurnsAtOneSessionWithADevice(t *testing.T) {
 	wantText(t, replicas[0].Client("/metrics", replicas[0].Token).Send(http.MethodGet, "").Body, "netx_router_sessions 1")
 	replicas[0].Kill()
 	wantText(t, replicas[1].Client("/mcp", replicas[1].Token).Call("execManagedNe", showVersionOnR1).Raw, "7.3.1")
+}
+
+func TestReplicasCollectEachDeviceOnceAPeriod(t *testing.T) {
+	t.Parallel()
+	n := netxtest.New(t, dbtest.PostgresURL(t))
+	routers, began := n.Routers(sim.Demo()[:3]...), time.Now()
+	for range 3 {
+		n.Serve("--collect-every=1s")
+	}
+	for name, router := range routers {
+		var times int
+		netxtest.Eventually(t, "six collections", func() bool {
+			times = len(slices.DeleteFunc(router.Received(), func(line string) bool { return !strings.Contains(line, " version") }))
+			return times >= 6
+		})
+		if periods := int(time.Since(began)/time.Second) + 2; times > periods { // a slow machine only widens this
+			t.Errorf("%s was collected %d times in %d periods", name, times, periods)
+		}
+	}
 }
 
 var (

@@ -29,7 +29,8 @@ func TestShipped(t *testing.T) {
 			server := n.Serve("--demo")
 			client := server.Client("/mcp", server.Token)
 			wantText(t, client.Call("execManagedNe", `{"ne_id":"`+sim.Demo()[0].Name+`","commands":["show version"]}`).Raw, "Cisco")
-			wantText(t, client.Call("getNetxSkill", `{"name":"netx-ops"}`).Raw, "execManagedNe")
+			skill, _ := client.Try("getNetxSkill", `{"name":"netx-ops"}`)
+			wantText(t, skill, "execManagedNe")
 			wantText(t, n.Run("device", "list", "--demo", "--lang=zh"), sim.Demo()[0].Name)
 			t.Run("console", func(t *testing.T) {
 				page := server.Client("/", "")

@@ -35,8 +35,11 @@ func soakCalls(t *testing.T, client *netxtest.Client) (calls []soakCall) {
 		}
 	}
 	calls = append(calls, soakCall{"execManagedNe", `{"ne_id":"` + sim.Demo()[0].Name + `","commands":["show version"]}`},
-		soakCall{"execManagedNe", `{"selector":"vendor=cisco","commands":["show version"],"async":true}`})
-	t.Log(calls)
+		soakCall{"execManagedNe", `{"selector":"vendor=cisco","commands":["show version"],"async":true}`},
+		soakCall{"refreshNetworkState", `{"selector":"` + sim.Demo()[1].Name + `"}`}, soakCall{"queryNetworkState", `{"table":"interfaces"}`},
+		soakCall{"searchOutputs", `{"query":"ospf"}`}, soakCall{"sqlQueryNms", `{"sql":"SELECT COUNT(*) FROM ume_alarms_current"}`},
+		soakCall{"create_note", `{"title":"Soak"}`})
+	t.Logf("%d kinds of call", len(calls))
 	return calls
 }
 
@@ -44,7 +47,7 @@ func TestSoak(t *testing.T) {
 	dbtest.EachURL(t, func(t *testing.T, url string) {
 		n := netxtest.New(t, url)
 		routers, key := n.Routers(sim.Demo()...), n.Key(everyScope)
-		server := n.Serve(append(quietServer, "--ne-exec-max-jobs=1000")...)
+		server := n.Serve(append(quietServer, "--ne-exec-max-jobs=1000", "--collect-every=10s")...)
 		calls := soakCalls(t, server.Client("/mcp?groups=all", key))
 		ctx, stop := context.WithCancel(t.Context())
 		var load sync.WaitGroup
@@ -77,9 +80,14 @@ func TestSoak(t *testing.T) {
 			for name := range slack {
 				seen[name] = append(seen[name], server.Metric(name))
 			}
-			// Between samples come the rarer events: refusals, a change that empties the caches, and lost sessions.
+			// Between samples come the rarer events: refusals, alarms, a change that empties the caches, and lost sessions.
 			server.Client("/mcp", key).Try("execManagedNe", `{"selector":"*","commands":["reload"]}`)
 			server.Client("/mcp", server.Token).RPC(fmt.Sprint("no/such/method", i), nil)
+			for j := range 50 {
+				if !postAlert(server.URL, key, fmt.Sprint("soak", j), []string{"firing", "resolved"}[i%2]) {
+					t.Fatal("an alert was refused")
+				}
+			}
 			if i%4 == 0 {
 				n.Run("import", "devices", "devices.csv")
 				routersSteady.Lock()
