@@ -191,11 +191,10 @@ func TestFeedSyslog(t *testing.T) {
 	f.log("127.0.1.2", "<187>412: *Mar  3 10:15:01.120: "+linkLine("Gi0/2", "down"))
 	f.want("r2 link Gi0/2")
 	first := f.alarms()[0]
-	_, err := f.store.Acknowledge(t.Context(), alarm.Filter{}, []string{first.Key}, "ann", "")
-	f.must(err)
+	f.n.Run("alarms", "ack", first.Key)
 	f.log("127.0.1.2", "<187>413: *Mar  3 10:20:01.120: "+linkLine("Gi0/2", "down"))
 	f.until("a repeat", func() bool { return f.alarms()[0].Count == 2 })
-	if a := f.alarms(); len(a) != 1 || a[0].AckedBy != "ann" || a[0].LastSeen <= first.LastSeen || a[0].EventType != "LINK-3-UPDOWN" {
+	if a := f.alarms(); len(a) != 1 || a[0].AckedBy == "" || a[0].LastSeen <= first.LastSeen || a[0].EventType != "LINK-3-UPDOWN" {
 		t.Errorf("after a repeat: %+v", a)
 	}
 
@@ -257,17 +256,18 @@ func TestFeedStormLosesNothingInSilence(t *testing.T) {
 	for i := range streamed {
 		text.WriteString(linkLine(fmt.Sprint("Gi0/", i%100), "down") + "\n")
 	}
+	f.Client("/mcp", f.Token).Call("queryNmsAlarms", nil)
 	// While the database is held, more arrives than netx has room for.
 	conn, written := f.dial("tcp", "127.0.1.1"), make(chan error, 1)
 	f.must(f.db.Change(t.Context(), alarm.Topic, func(*db.Tx) error {
 		go func() { _, err := conn.Write([]byte(text.String())); written <- err }()
 		f.log("127.0.1.2", slices.Repeat([]string{linkLine("Gi0/1", "down") + strings.Repeat(" ", 30_000)}, datagrams)...)
-		f.Client("/mcp", f.Token).Call("listManagedNe", nil)
+		f.Client("/mcp", f.Token).Call("queryNmsAlarms", nil)
 		return nil
 	}))
 	f.must(<-written)
 	f.until("each message to be stored or counted", func() bool { s := f.feed("syslog"); return s.Received+s.Dropped == streamed+datagrams })
-	wantEqual(t, "state", f.feed("syslog").State, alarm.Lossy)
+	wantText(t, f.Client("/mcp", f.Token).Call("queryNmsAlarms", `{"page_size":1}`).Raw, "lossy", fmt.Sprint(`"dropped":`, f.feed("syslog").Dropped))
 
 	_, err := conn.Write([]byte(linkLine("Gi0/0", "down") + "\n"))
 	f.must(err)
@@ -283,7 +283,7 @@ func TestFeedStormLosesNothingInSilence(t *testing.T) {
 
 func TestFeedTraps(t *testing.T) {
 	t.Parallel()
-	f := serveFed(t, "", []string{"r1,127.0.0.1,cisco_ios"}, "--traps", "127.0.0.1:0", "--trap-communities", "old,hush-c",
+	f := serveFed(t, "", []string{"r1,localhost,cisco_ios"}, "--traps", "127.0.0.1:0", "--trap-communities", "old,hush-c",
 		"--trap-user", "noc", "--trap-auth", "sha-256", "--trap-auth-password", "hush-auth", "--trap-priv-password", "hush-priv")
 	send := func(program, login, rest string) {
 		f.run(program, strings.Fields(login+" "+f.address("traps")+" "+rest)...)
@@ -362,12 +362,18 @@ func TestFeedCollectsAfterAChange(t *testing.T) {
 	t.Parallel()
 	n := netxtest.New(t, "")
 	router := n.Routers(sim.Demo()[0])[sim.Demo()[0].Name]
-	f := watchFed(t, n, "", "--syslog", "127.0.0.1:0")
+	f := watchFed(t, n, "", "--syslog", "127.0.0.1:0", "--syslog-relays", "127.0.2.1")
 	f.log(router.Host, "%SYS-5-CONFIG_I: Configured from console by ann on vty0")
 	f.until("a collection", func() bool {
 		var commands int
 		f.must(f.db.Get(t.Context(), &commands, `SELECT COUNT(*) FROM audit WHERE tool = ?`, state.ScheduledTool))
 		return commands > 0
+	})
+	// Now the addresses of its ports are its own too.
+	address := regexp.MustCompile(`10\.\d+\.\d+\.\d+`).FindString(sim.Demo()[0].Outputs["show ipv4 vrf all interface brief"] + sim.Demo()[0].Outputs["show interfaces"])
+	f.until("an alarm from "+address, func() bool {
+		f.log("127.0.2.1", "<187>Mar  3 10:15:01 "+address+" "+linkLine("Gi9/9", "down"))
+		return slices.ContainsFunc(f.alarms(), func(a alarm.Alarm) bool { return a.Port == "Gi9/9" && a.Host == sim.Demo()[0].Name })
 	})
 }
 

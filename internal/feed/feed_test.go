@@ -1,0 +1,53 @@
+package feed
+
+import (
+	"net/netip"
+	"strings"
+	"testing"
+
+	"github.com/gosnmp/gosnmp"
+
+	"netx/internal/alarm"
+	"netx/internal/inventory"
+)
+
+func TestAnAddressBelongsToItsStrongestSoleClaimant(t *testing.T) {
+	addr := netip.MustParseAddr
+	fleet := &inventory.Fleet{Devices: []*inventory.Device{
+		{ID: "a", Name: "A.north.net", NameKey: "a.north.net", Host: "192.0.2.1"}, {ID: "b", Name: "b", NameKey: "b", Host: "b.mgmt"},
+		{ID: "c", Name: "c", NameKey: "c", Host: "192.0.2.9"}, {ID: "d", Name: "d", NameKey: "d", Host: "192.0.2.9"}}}
+	nes := &alarm.Directory{NEs: []*alarm.NE{{ID: "ne-a", DeviceID: "a", Loopback: "2001:db8::1"}, {ID: "ne", HostName: "pe1", IPAddress: "192.0.2.5"}}}
+	b := newBook(fleet, nes, &learned{resolved: map[string][]netip.Addr{"b": {addr("192.0.2.2")}},
+		ports: map[string][]netip.Addr{"a": {addr("10.0.0.1"), addr("10.9.9.9"), addr("192.0.2.2")}, "b": {addr("10.9.9.9")}}})
+	for name, want := range map[string]string{"192.0.2.1": "a", "::ffff:192.0.2.1": "a", "2001:DB8:0::1": "a", "10.0.0.1": "a", "a": "a",
+		"192.0.2.2": "b", "B.example.net.": "b", "PE1": "ne", "192.0.2.5": "ne", "192.0.2.9": "", "10.9.9.9": "", "": "", "z": ""} {
+		if got := b.named(name).id(); got != want {
+			t.Errorf("%q is %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestOneSendersStormLeavesRoomForOthers(t *testing.T) {
+	in, text, taken := newInbox(), strings.Repeat("x", 8000), 0
+	for in.offer(message{from: netip.MustParseAddrPort("192.0.2.1:514"), text: text}) {
+		taken++
+	}
+	if !in.offer(message{from: netip.MustParseAddrPort("192.0.2.2:514"), text: text}) || len(in.take()) != taken+1 {
+		t.Error("another sender's message was refused or lost")
+	}
+}
+
+func FuzzAnyTrapIsReadOrRefused(f *testing.F) {
+	seed, err := (&gosnmp.SnmpPacket{Version: gosnmp.Version2c, Community: "c", PDUType: gosnmp.SNMPv2Trap, Variables: []gosnmp.SnmpPDU{
+		{Name: snmpTrapOID + ".0", Type: gosnmp.ObjectIdentifier, Value: snmpTraps + ".3"}, {Name: ifName + ".1", Type: gosnmp.OctetString, Value: "e1"}}}).MarshalMsg()
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(seed)
+	f.Fuzz(func(t *testing.T, datagram []byte) {
+		decoder, _ := TrapConfig{Communities: []string{"c"}}.decoder()
+		if p, err := decoder.UnmarshalTrap(datagram, true); err == nil && notificationOf(p).report().Kind == "" {
+			t.Fatal("a trap has no kind")
+		}
+	})
+}
