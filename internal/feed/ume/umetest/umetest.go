@@ -48,7 +48,6 @@ type State struct {
 	Token        string // the one that is valid; empty it to end the session
 	Subscription string // likewise
 	RefuseSocket int    // the status with which upgrades are refused, if not zero
-	AfterPage    func() // runs once a page of alarms is chosen, before it is sent
 
 	Logins, Renewals, Logouts, Subscribes, Pulls int
 }
@@ -110,11 +109,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	s.mu.Lock()
 	status, text := s.answer(w, r, gjson.ParseBytes(body))
-	hook := s.state.AfterPage
 	s.mu.Unlock()
-	if hook != nil && strings.HasSuffix(r.URL.Path, "alarm-list") {
-		hook()
-	}
 	if status != http.StatusSwitchingProtocols {
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, text)
