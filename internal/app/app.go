@@ -43,7 +43,6 @@ type App struct {
 
 	operateParts
 	alarmParts
-	feedParts
 	stateParts
 	topologyParts
 	cutoverParts

@@ -17,8 +17,6 @@ import (
 	"netx/tools"
 )
 
-type feedParts struct{}
-
 // FeedSettings are flags of `netx serve`.
 type FeedSettings struct {
 	Syslog       string          `group:"Alarm feeds" placeholder:"ADDR" help:"Receive syslog here, over UDP and TCP, as in :5514."`

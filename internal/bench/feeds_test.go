@@ -120,7 +120,10 @@ func BenchmarkFeeds(b *testing.B) {
 			b.Fatal(err)
 		}
 		b.Cleanup(func() { _ = am.Wait() })
-		netxtest.Eventually(b, "Alertmanager", func() bool { conn, err := net.Dial("tcp", free.Addr().String()); return err == nil && conn.Close() == nil })
+		netxtest.Eventually(b, "Alertmanager", func() bool {
+			conn, err := net.Dial("tcp", free.Addr().String())
+			return err == nil && conn.Close() == nil
+		})
 		postAlerts(b, netxtest.NewClient(b, "http://"+free.Addr().String()+"/api/v2/alerts", ""), "[%s]")
 	})
 	b.Run("webhook", func(b *testing.B) {

@@ -63,11 +63,12 @@ func (l *Listener) receive(ctx context.Context) {
 	buffer := make([]byte, 1<<16)
 	for {
 		n, from, err := l.udp.ReadFromUDPAddrPort(buffer)
-		if errors.Is(err, os.ErrDeadlineExceeded) {
+		switch {
+		case errors.Is(err, os.ErrDeadlineExceeded):
 			return
-		} else if err != nil {
+		case err != nil:
 			pause(ctx, 10*time.Millisecond)
-		} else if l.admit(plain(from.Addr())) && !l.inbox.offer(message{from, db.Now(), string(buffer[:n])}) {
+		case l.admit(plain(from.Addr())) && !l.inbox.offer(message{from, db.Now(), string(buffer[:n])}):
 			l.health.drop(1)
 		}
 	}

@@ -148,7 +148,7 @@ var stampPattern = regexp.MustCompile(`^[*.%]?(?:(\d{4})[-/](\d\d?)[-/](\d\d?)[T
 
 // stamp reads the time that starts text. Of two, the later in the line is the router's own.
 func (m *Message) stamp(text string, now time.Time) (string, bool) {
-	if len(text) < 15 || !strings.Contains("0123456789*.%JFMASOND", text[:1]) {
+	if len(text) < 15 || !strings.ContainsAny(text[:1], "0123456789*.%JFMASOND") {
 		return text, false
 	}
 	g := stampPattern.FindStringSubmatch(text[:min(len(text), 64)])
