@@ -66,8 +66,9 @@ func (w *writer) assert(from ID, claims []claim, source Evidence) []*Edge {
 			}
 			name(from, c.near)
 			name(c.peer, c.far)
+			watched := func(end ID) bool { return w.read[end] && e.Port(end).Key != "" }
 			if e.Evidence = e.Evidence&^FromSubnet | source; source == FromNMS && e.Evidence&FromLLDP == 0 || e.Evidence == FromFile {
-				e.Missing = c.missing
+				e.Missing = c.missing || e.Missing && (watched(from) || watched(c.peer))
 			}
 		})
 	}

@@ -26,7 +26,15 @@ func (s *Store) Import(ctx context.Context, file *linkfile.File, replace bool) (
 	if _, err := s.Graph(ctx); err != nil {
 		return done, err
 	}
-	err := s.change(ctx, func(w *writer) error {
+	err := s.change(ctx, func(w *writer) (err error) {
+		var read []ID
+		if err := w.tx.Select(ctx, &read, `SELECT node_id FROM fabric_readings`); err != nil {
+			return err
+		}
+		w.read = map[ID]bool{}
+		for _, id := range read {
+			w.read[id] = true
+		}
 		ids := make([]ID, len(file.Devices))
 		for i, d := range file.Devices {
 			if err := checkName(d.Name); err != nil {
@@ -51,9 +59,9 @@ func (s *Store) Import(ctx context.Context, file *linkfile.File, replace bool) (
 			}
 		}
 		if done.LinksAdded = len(listed) - done.LinksKnown; replace {
-			done.LinksRemoved = w.withdraw(FromFile, listed)
+			done.LinksRemoved, err = w.withdraw(ctx, FromFile, listed)
 		}
-		return nil
+		return err
 	})
 	return done, err
 }
@@ -102,17 +110,20 @@ func (w *writer) assertAll(claims map[ID][]claim, source Evidence) map[int32]boo
 }
 
 // withdraw takes a source's word back from all edges but those listed, and returns how many that leaves with none.
-func (w *writer) withdraw(source Evidence, listed map[int32]bool) (removed int) {
+// A subnet may speak for one of those again.
+func (w *writer) withdraw(ctx context.Context, source Evidence, listed map[int32]bool) (removed int, err error) {
+	freed := map[ID]bool{}
 	for e := range w.g.AllEdges() {
 		if e.Evidence&source != 0 && !listed[e.ID] {
-			w.edit(e, func(e *Edge) {
-				if e.Evidence &^= source; e.Evidence == 0 {
-					removed++
-				}
-			})
+			w.edit(e, func(e *Edge) { e.Evidence &^= source })
+			if e.Evidence == source {
+				removed++
+				freed[e.A], freed[e.B] = true, true
+			}
 		}
 	}
-	return removed
+	maps.DeleteFunc(freed, func(id ID, _ bool) bool { return !w.read[id] })
+	return removed, w.reconsider(ctx, freed, nil)
 }
 
 // MissingRetention is how long a missing link is remembered.

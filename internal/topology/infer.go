@@ -71,6 +71,11 @@ func (w *writer) infer(ctx context.Context, fresh []*reading) error {
 			return err
 		}
 	}
+	return w.reconsider(ctx, touched, subnets)
+}
+
+// reconsider infers anew the edges of some nodes, and of those in some subnets.
+func (w *writer) reconsider(ctx context.Context, touched map[ID]bool, subnets map[string]bool) error {
 	members := map[string][]address{}
 	inSubnet := func(subnet string) ([]address, error) {
 		list, ok := members[subnet]

@@ -26,7 +26,8 @@ type writer struct {
 	free     []int32
 	ports    ports
 
-	wrote bool // something other than nodes and edges
+	read  map[ID]bool // during an import, the nodes whose own word on their ports is known
+	wrote bool        // something other than nodes and edges
 }
 
 func newWriter(g *Graph, tx *db.Tx) *writer {
