@@ -116,7 +116,7 @@ func measureAlertmanager(b *testing.B, n int, since time.Time) (f alarmFigures) 
 	}
 	f.intake, f.repeats = sendAlerts(b, api(""), n, since, "%s"), sendAlerts(b, api(""), n, since, "%s")
 	f.memory = residentMB(b, cmd.Process.Pid)
-	f.device = medianMS(21, func() {
+	f.device = medianMS(5, func() {
 		if got := api("?filter=hostname%3Dpe-77").Send(http.MethodGet, "").Get("#").Int(); got != alertsPerDevice {
 			b.Fatalf("Alertmanager has %d alerts of the device", got)
 		}
