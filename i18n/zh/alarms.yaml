@@ -109,3 +109,4 @@
 "%d of %d alarms. --page shows more, and --csv all.": "显示 %d 条告警，共 %d 条。--page 可翻页，--csv 导出全部。"
 "There are older events. Raise --limit, or give --until.": "还有更早的事件。请增大 --limit 或给出 --until。"
 "These senders are not in the inventory:": "以下发送方不在资产清单中："
+"No alarm or event of %q is stored, past or present. It may be healthy, or not set up to report to netx.": "没有存储 %q 的任何告警或事件，无论过去还是现在。它可能正常，也可能未配置为向 netx 上报。"

@@ -82,7 +82,8 @@ func (s sheet) has(name string) bool { return len(s.headers[name]) > 0 }
 // Imported is what an import of alarms did.
 type Imported struct {
 	Outcome
-	IgnoredColumns []string `json:"ignored_columns,omitempty"`
+	UnknownSeverity int      `json:"unknown_severity,omitempty"` // rows whose severity is blank, or no word that netx knows
+	IgnoredColumns  []string `json:"ignored_columns,omitempty"`
 }
 
 // Import takes the alarms of a file, all or none. A row with a clear time goes to the history. Importing it again changes nothing.
@@ -120,7 +121,13 @@ func (s *Store) Import(ctx context.Context, f File) (Imported, error) {
 		return b.heard(ctx, len(reports))
 	})
 	outcome.Unchanged += len(sh.Rows) - len(reports)
-	return Imported{outcome, sh.Ignored}, err
+	out := Imported{Outcome: outcome, IgnoredColumns: sh.Ignored}
+	for _, r := range reports {
+		if r.Severity == Unknown {
+			out.UnknownSeverity++
+		}
+	}
+	return out, err
 }
 
 var errNoRows = fault.Invalid("no_rows", "The file has a header and no rows.").Hint("Check that the export is complete.")

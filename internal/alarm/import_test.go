@@ -29,6 +29,14 @@ func TestTimesAsPeopleWriteThem(t *testing.T) {
 	}
 }
 
+func TestSeveritiesAsPeopleWriteThem(t *testing.T) {
+	t.Parallel()
+	s := story{New(dbtest.Open(t, t.TempDir(), "")), t}
+	got, err := s.Import(t.Context(), File{Content: []byte("ME,Alarm Time,Level\na,2025-03-14,Ｍａｊｏｒ\nb,2025-03-14,major.\nc,2025-03-14,重要告警\nd,2025-03-14,P2\n")})
+	s.ok(err)
+	s.want("severities", []any{s.now()[0].Severity, s.now()[2].Severity, got.UnknownSeverity}, []any{Major, Major, 1})
+}
+
 func TestAWorkbookFromTheNMS(t *testing.T) {
 	eachEngine(t, func(s story) {
 		book, at := excelize.NewFile(), time.Date(2025, 3, 14, 10, 30, 0, 0, time.UTC)

@@ -6,6 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Severity ranks alarms; a higher one is worse.
@@ -32,7 +35,7 @@ var severityWords = [...][]string{
 
 // ParseSeverity reads a severity's English or Chinese name, in any case. Any other word is Unknown, and false.
 func ParseSeverity(word string) (Severity, bool) {
-	word = strings.TrimSuffix(strings.ToLower(strings.TrimSpace(word)), "告警")
+	word = strings.TrimSuffix(strings.TrimFunc(strings.ToLower(norm.NFKC.String(word)), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) }), "告警")
 	for s, words := range severityWords {
 		if slices.Contains(words, word) {
 			return Severity(s), true

@@ -90,6 +90,7 @@ func clean(text string, most int) string {
 	if text = strings.TrimSpace(text); len(text) > most {
 		text = strings.ToValidUTF8(text[:most], "") + "…"
 	}
+	text = strings.ReplaceAll(text, "\u00a0", " ") // a search is typed with plain spaces
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 

@@ -108,12 +108,13 @@ func (s *Store) nodesOf(ctx context.Context, f Filter) (w db.Where, err error) {
 		ids = append(ids, ne.ID)
 	}
 	if in(&w, "ne_id", ids); ids == nil { // only its alarms know it
-		w.Add("ne_id = ? OR node = ?", f.NE, namePrefix+strings.ToLower(f.NE))
+		name := strings.ToLower(f.NE)
+		w.Add("lower(ne_id) = ? OR lower(host_name) = ? OR node = ?", name, name, namePrefix+name)
 	}
 	return w, nil
 }
 
-// Miss says so if a filter found nothing because it names no known device, which must not read as a healthy one.
+// Miss says so if a filter found nothing because its device is unknown or never reported, which must not read as a healthy one.
 func (s *Store) Miss(ctx context.Context, f Filter) (i18n.Msg, error) {
 	w, err := s.nodesOf(ctx, f)
 	if err != nil || len(w.Args) == 0 {
@@ -124,19 +125,21 @@ func (s *Store) Miss(ctx context.Context, f Filter) (i18n.Msg, error) {
 		return i18n.Msg{}, err
 	}
 	dir, err := s.directory(ctx, s.db)
-	if err != nil || len(dir.lookup(f.NE)) > 0 || f.NE == "" && len(dir.Search(f.Host)) > 0 {
+	if err != nil {
 		return i18n.Msg{}, err
+	} else if len(dir.lookup(f.NE)) > 0 || f.NE == "" && len(dir.Search(f.Host)) > 0 {
+		return i18n.M("No alarm or event of %q is stored, past or present. It may be healthy, or not set up to report to netx.", clean(cmp.Or(f.NE, f.Host), 80)), nil
 	}
 	return i18n.M("No known device fits %q, so this says nothing about its health. Find its name with queryNmsNeInventory.", clean(cmp.Or(f.NE, f.Host), 80)), nil
 }
 
 // Order is how a list is sorted. Ties go by key.
 type Order struct {
-	By        string // last_seen_at, time_created, perceived_severity, event_type or ne_id
+	By        string // last_seen_at, time_created, cleared_at, perceived_severity, event_type or ne_id
 	Ascending bool
 }
 
-var orders = map[string]string{"last_seen_at": "a.last_seen_at", "time_created": "a.raised_at", "perceived_severity": "a.severity",
+var orders = map[string]string{"last_seen_at": "a.last_seen_at", "time_created": "a.raised_at", "cleared_at": "a.cleared_at", "perceived_severity": "a.severity",
 	"event_type": "a.event_type", "ne_id": "(SELECT ne_id FROM alarm_nodes n WHERE n.node = a.node)"}
 
 // List returns limit alarms from offset on, and how many fit in all. Their NEs have Raw only if withRaw is set.
@@ -145,15 +148,18 @@ func (s *Store) List(ctx context.Context, f Filter, o Order, offset, limit int, 
 	if err != nil {
 		return nil, 0, err
 	}
-	if err := s.db.Get(ctx, &total, "SELECT COUNT(*)"+sel.from(), sel.Args...); err != nil || offset >= total {
-		return nil, total, err
-	}
 	order := " ORDER BY " + orders[o.By]
 	if !o.Ascending {
 		order += " DESC"
 	}
 	if rows, err = s.rows(ctx, sel, order+", a.alarm_key, a.id", offset, limit); err != nil {
 		return nil, 0, err
+	}
+	// A page that isn't full gives the total, which spares a search its second scan.
+	if total = offset + len(rows); len(rows) == limit || len(rows) == 0 && offset > 0 {
+		if err := s.db.Get(ctx, &total, "SELECT COUNT(*)"+sel.from(), sel.Args...); err != nil {
+			return nil, 0, err
+		}
 	}
 	return rows, total, s.complete(ctx, rows, withRaw)
 }

@@ -23,7 +23,7 @@ type AlarmCommands struct {
 		Clear  clearAlarms `cmd:"" help:"Clear alarms whose clear was lost."`
 		Events listEvents  `cmd:"" help:"List the messages that raised no alarm, newest first."`
 		Feeds  listFeeds   `cmd:"" help:"Show the health of each alarm source."`
-	} `cmd:"" help:"List, export and acknowledge alarms."`
+	} `cmd:"" help:"List, export and acknowledge alarms. 'netx alarms list --help' gives the filters."`
 }
 
 // AlarmImports are commands of `netx import`.
@@ -93,6 +93,7 @@ func warnOfFeeds(e *Env, h ops.Health) {
 }
 
 type listAlarms struct {
+	Devices    string `arg:"" optional:"" help:"One device, or a selector."`
 	AlarmFlags `embed:""`
 	Cleared    bool `help:"The history of cleared alarms, newest first."`
 	CSV        bool `name:"csv" help:"Write all that fit as CSV, which 'netx import alarms' reads."`
@@ -101,9 +102,14 @@ type listAlarms struct {
 }
 
 func (c *listAlarms) Run(e *Env) error {
+	if strings.ContainsAny(c.Devices, "*?,=!") {
+		c.Selector = strings.Trim(c.Devices+","+c.Selector, ",")
+	} else {
+		c.Device = cmp.Or(c.Devices, c.Device)
+	}
 	in := ops.AlarmList{OrderBy: "perceived_severity", AlarmQuery: ops.AlarmQuery{AlarmFilter: c.filter(), Paging: ops.Paging{Page: c.Page, PageSize: &c.Limit}}}
 	if c.Cleared {
-		in.IsCleared, in.OrderBy = "true", "last_seen_at"
+		in.IsCleared, in.OrderBy = "true", "cleared_at"
 	}
 	if c.CSV {
 		return exportAlarms(e, in.AlarmFilter)

@@ -132,7 +132,7 @@ func openSQLite(ctx context.Context, dataDir string, format int64) (*DB, error) 
 		return x, nil
 	}
 	d := &DB{path: path}
-	if d.write, err = open(1, "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "journal_size_limit(67108864)"); err != nil {
+	if d.write, err = open(1, "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "journal_size_limit(67108864)", "cache_size(-16384)", "wal_autocheckpoint(8000)"); err != nil {
 		return nil, err
 	}
 	if d.read, err = open(max(4, runtime.GOMAXPROCS(0)), "query_only(on)"); err != nil {

@@ -52,6 +52,8 @@ func TestAlarmTools(t *testing.T) {
 			wantText(t, page.Raw, `"state":"static"`, "No alarm feed is live", "!ME{")
 		}
 		wantText(t, c.Call("queryNmsAlarms", `{"ne_id":"pe-9"}`).Raw, "No known device fits")
+		wantText(t, c.Call("queryNmsAlarms", `{"ne_id":"lone"}`).Raw, "not set up to report")
+		wantEqual(t, "past the end", c.Call("queryNmsAlarms", `{"page":9}`).Get("data.total").Int(), 5)
 		for _, bad := range []string{`{"time_from":"tuesday"}`, `{"severity":"bad"}`, `{"kind":"x"}`, `{"time_from":"-1h","time_to":"-2h"}`} {
 			c.Fail("invalid_argument", "queryNmsAlarms", bad)
 		}
@@ -98,6 +100,8 @@ func TestAlarmCommands(t *testing.T) {
 	_, stderr, _ := n.Try("host_name,time_created\nr1,2026-03-01 10:00\nr2,soon\n", "import", "alarms", "-")
 	wantText(t, stderr, `Row 3, column "time_created"`)
 	wantEqual(t, "a bad file changes nothing", n.JSON("alarms").Get("total").Int(), 5)
+
+	wantEqual(t, "one device", n.JSON("alarms", "pe-2").Get("total").Int(), 2)
 
 	number := n.JSON("alarms").Get("items.0.number").Raw
 	wantText(t, n.Run("alarms", "ack", number, "k3", "--note", "=on it"), `"changed":2`)

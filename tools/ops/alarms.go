@@ -160,7 +160,7 @@ type AlarmQuery struct {
 // AlarmList is the arguments of queryNmsAlarms.
 type AlarmList struct {
 	AlarmQuery
-	OrderBy string `json:"order_by" default:"time_created" enum:"time_created,last_seen_at,perceived_severity" doc:"What to sort by."`
+	OrderBy string `json:"order_by" default:"time_created" enum:"time_created,last_seen_at,cleared_at,perceived_severity" doc:"What to sort by."`
 }
 
 func (g *Alarms) queryNmsAlarms() *tools.Tool {
