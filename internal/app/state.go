@@ -9,6 +9,7 @@ import (
 
 	"netx/internal/audit"
 	"netx/internal/db"
+	"netx/internal/parse/textfsm"
 	"netx/internal/state"
 	"netx/internal/when"
 	"netx/tools/insight"
@@ -49,6 +50,9 @@ func (a *App) openState(context.Context) error {
 	settings := state.Settings{Concurrency: max(a.Config.CollectConcurrency, 1)}
 	a.State = state.New(settings, a.DB, a.Inventory, a.Devices, a.Vault.Derive("secret fingerprints"), a.Log)
 	a.State.Correct(a.Alarms)
+	a.SQL.Publish(a.State.Tables()...)
+	a.Inventory.Follow(a.Alarms.Elements)
+	a.Devices.Templates = textfsm.Dir(a.Config.TextFSMDir)
 	a.onClose(func(ctx context.Context) error { a.State.Close(ctx); return nil })
 	a.Catalog.Add(insight.State{Inventory: a.Inventory, Store: a.State}.Tools()...)
 	return nil

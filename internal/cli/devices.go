@@ -28,9 +28,20 @@ type deviceCommands struct {
 	Remove removeDevices `cmd:"" help:"Remove devices."`
 }
 
-// DeviceFlags are a device's settings. Passwords come on standard input, since other users can see a command line.
+// DeviceFlags are a device's settings.
 type DeviceFlags struct {
-	Host                *string `help:"Its address or DNS name."`
+	Host       *string `help:"Its address or DNS name."`
+	LoginFlags `embed:""`
+}
+
+func (f DeviceFlags) settings() (admin.DeviceSettings, error) {
+	s, err := f.LoginFlags.settings()
+	s.Host = f.Host
+	return s, err
+}
+
+// LoginFlags are the settings that devices can share. Passwords come on standard input, since other users can see a command line.
+type LoginFlags struct {
 	Port                *int    `help:"22, or 23 for Telnet, unless given."`
 	Platform            *string `help:"Such as cisco_xr or huawei_vrp."`
 	Protocol            *string `help:"ssh or telnet."`
@@ -49,8 +60,8 @@ type DeviceFlags struct {
 	Remark              *string `help:"Free text."`
 }
 
-func (f DeviceFlags) settings() (admin.DeviceSettings, error) {
-	s := admin.DeviceSettings{Host: f.Host, Port: f.Port, Platform: f.Platform, Protocol: f.Protocol, Username: f.Username,
+func (f LoginFlags) settings() (admin.DeviceSettings, error) {
+	s := admin.DeviceSettings{Port: f.Port, Platform: f.Platform, Protocol: f.Protocol, Username: f.Username,
 		JumpHost: f.JumpHost, Encoding: f.Encoding, LegacySSH: f.LegacySSH, Area: f.Area, Role: f.Role, Tags: f.Tags, Remark: f.Remark}
 	for field, path := range map[**string]*string{&s.PrivateKey: f.SSHKey, &s.JumpPrivateKey: f.JumpKey} {
 		if *field = path; path != nil && *path != "" {

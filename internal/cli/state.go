@@ -14,7 +14,8 @@ import (
 
 // StateCommands are commands.
 type StateCommands struct {
-	Collect collectCommand `cmd:"" help:"Collect state and configuration now."`
+	Collect collectCommand  `cmd:"" help:"Collect state and configuration now."`
+	Profile profileCommands `cmd:"" help:"Manage the shared logins that reach an NMS's devices."`
 }
 
 type collectCommand struct {

@@ -14,6 +14,7 @@ import (
 	"netx/internal/audit"
 	"netx/internal/inventory"
 	"netx/internal/jobs"
+	"netx/internal/parse/textfsm"
 	"netx/internal/terminal"
 )
 
@@ -37,6 +38,7 @@ type Limits struct {
 // Service runs commands.
 type Service struct {
 	Limits    Limits
+	Templates textfsm.Dir // for parsing what netx has no parser for
 	inventory *inventory.Store
 	audit     *audit.Log
 	jobs      *jobs.Store

@@ -25,6 +25,9 @@ type Request struct {
 	Commands []string // for the devices that have none of their own
 	Single   bool     // one device was asked for, so a miss fails the call and not a row
 
+	Parse bool   // give rows in place of text
+	Match string // keep only the lines or rows that fit this expression or, after a leading !, that don't
+
 	ReadTimeout time.Duration // for each command
 	Concurrency int           // for named devices
 }
@@ -39,6 +42,7 @@ type Named struct {
 type Plan struct {
 	request Request
 	steps   []step
+	keep    func(line string) bool // nil to keep all
 }
 
 // Size is the number of results that a run will give.
@@ -61,10 +65,20 @@ func (s *Service) Plan(ctx context.Context, r Request) (*Plan, error) {
 	plan := &Plan{request: r}
 	if r.Selector != "" {
 		plan.request.Concurrency = s.Limits.Concurrency
-		return plan, s.planSelected(plan, fleet)
+		err = s.planSelected(plan, fleet)
+	} else {
+		err = s.planNamed(ctx, plan, fleet)
 	}
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.checkShape()
+}
+
+func (s *Service) planNamed(ctx context.Context, plan *Plan, fleet *inventory.Fleet) (err error) {
+	r := plan.request
 	if len(r.Named) > MaxNamed {
-		return nil, fault.Invalid("too_many_targets", "%d devices are named, and the limit is %d.", len(r.Named), MaxNamed).
+		return fault.Invalid("too_many_targets", "%d devices are named, and the limit is %d.", len(r.Named), MaxNamed).
 			Hint("Use selector, which takes up to %d.", MaxSelected)
 	}
 	for _, named := range r.Named {
@@ -73,20 +87,20 @@ func (s *Service) Plan(ctx context.Context, r Request) (*Plan, error) {
 			texts = r.Commands
 		}
 		if err := s.checkCount(texts); err != nil {
-			return nil, err
+			return err
 		}
 		st := step{ref: named.Ref}
-		if st.device, err = find(fleet, r.Caller, named.Ref); err != nil {
+		if st.device, err = s.find(ctx, fleet, r.Caller, named.Ref); err != nil {
 			if r.Single {
-				return nil, err
+				return err
 			}
 			st.refusal = fault.From(err)
 		} else if st.commands, err = guard(st.device, texts, !r.Single); err != nil {
-			return nil, err
+			return err
 		}
 		plan.steps = append(plan.steps, st)
 	}
-	return plan, nil
+	return nil
 }
 
 // Reachable selects among the caller's devices only, so that * means all that it may reach.
@@ -138,13 +152,13 @@ func (s *Service) checkCount(commands []string) error {
 }
 
 // find returns a device that the caller may reach. It suggests no device beyond those.
-func find(fleet *inventory.Fleet, caller identity.Caller, ref string) (*inventory.Device, error) {
-	d, err := fleet.Find(ref)
+func (s *Service) find(ctx context.Context, fleet *inventory.Fleet, caller identity.Caller, ref string) (*inventory.Device, error) {
+	d, err := s.inventory.Resolve(ctx, fleet, ref)
 	switch {
 	case err != nil && len(caller.ExecLimit.Terms) > 0:
 		d, err = fleet.Within(caller.ExecLimit).Find(ref)
 		return d, withLimit(err, caller)
-	case err == nil && !caller.ExecLimit.Matches(d):
+	case err == nil && !d.Within(caller.ExecLimit):
 		return nil, fault.Denied("device_not_permitted", "This key may run commands only on %s, and %s is not among them.", caller.ExecLimit, ref).
 			Hint("Ask an admin for a key with a wider selector.")
 	}

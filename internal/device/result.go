@@ -24,6 +24,8 @@ type Result struct {
 	Outcomes    []string     `json:"outcomes,omitempty"` // for each command: ok, not_sent, or a fault's code
 	ReadTimeout int          `json:"read_timeout"`       // seconds
 	Concurrency int          `json:"concurrency"`
+	Parsed      bool         `json:"parsed,omitempty"`  // the output's rows start with RowMark
+	Matched     bool         `json:"matched,omitempty"` // the output has only what matched, and is empty if nothing did
 	Failure     *fault.Error `json:"failure,omitempty"` // the first thing that went wrong
 	Size        int          `json:"-"`                 // of the whole output
 	Output      string       `json:"-"`                 // masked and filtered; each command is headed by ">>> command"
@@ -45,7 +47,8 @@ type Summary struct {
 // execute runs one step. It always gives a result, and settles the step's audit rows.
 func (s *Service) execute(ctx context.Context, plan *Plan, index int) Result {
 	st, request := plan.steps[index], plan.request
-	r := Result{Index: index, Ref: st.ref, Failure: st.refusal, ReadTimeout: int(request.ReadTimeout.Seconds()), Concurrency: request.Concurrency}
+	r := Result{Index: index, Ref: st.ref, Failure: st.refusal, ReadTimeout: int(request.ReadTimeout.Seconds()), Concurrency: request.Concurrency,
+		Parsed: request.Parse, Matched: plan.keep != nil}
 	d := st.device
 	if d == nil {
 		return r
@@ -63,29 +66,33 @@ func (s *Service) execute(ctx context.Context, plan *Plan, index int) Result {
 	}
 	var transcript strings.Builder
 	for i, out := range outputs {
-		outcome := audit.OK
-		if out.Err != nil {
-			failure := s.explain(ctx, d, out.Err)
+		command, outcome := st.audit[i].Arguments, audit.OK
+		fail := func(err error) {
+			failure := s.explain(ctx, d, err)
 			if outcome = failure.Code; r.Failure == nil {
 				r.Failure = failure
 			}
+		}
+		if out.Err != nil {
+			fail(out.Err)
 		}
 		recorded := outcome
 		if !out.Sent {
 			outcome, recorded = audit.NotSent, audit.NotSent+":"+r.Failure.Code
 		}
 		s.audit.Settle(st.audit[i].ID, recorded, out.Took)
-		command := st.audit[i].Arguments
+		// An error must stay readable, and a count of half an output would be wrong, so only whole outputs are shaped.
+		text := out.Text
+		if out.Sent && out.Err == nil {
+			if text, err = s.shape(plan, st.commands[i], text); err != nil {
+				fail(err)
+			}
+		}
 		r.Commands, r.Outcomes = append(r.Commands, command), append(r.Outcomes, outcome)
-		if !out.Sent {
+		if !out.Sent || text == "" && plan.keep != nil {
 			continue
 		}
-		// An error must stay readable, and a count of half an output would be wrong, so only whole outputs are filtered.
-		text := out.Text
-		if out.Err == nil {
-			text = st.commands[i].Filter(text)
-		}
-		transcript.WriteString(">>> " + command + "\n")
+		transcript.WriteString(Heading + command + "\n")
 		transcript.WriteString(text)
 		if text != "" && !strings.HasSuffix(text, "\n") {
 			transcript.WriteByte('\n')

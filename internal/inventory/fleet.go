@@ -40,12 +40,12 @@ func newFleet(devices []*Device) *Fleet {
 	return f
 }
 
-// Within returns the part of the fleet that a selector chooses.
+// Within returns the part of the fleet that a key's limit reaches.
 func (f *Fleet) Within(s selector.Selector) *Fleet {
 	if len(s.Terms) == 0 {
 		return f
 	}
-	return newFleet(f.matching(s))
+	return newFleet(slices.DeleteFunc(slices.Clone(f.Devices), func(d *Device) bool { return !d.Within(s) }))
 }
 
 func (f *Fleet) matching(s selector.Selector) []*Device {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"netx/internal/db"
@@ -45,6 +46,7 @@ type Device struct {
 	Role         string            `db:"role"`
 	Tags         db.JSON[[]string] `db:"tags"`
 	Remark       string            `db:"remark"`
+	Profile      string            `db:"profile"` // the login profile that made it from an NMS's element; empty for one with its own login
 	CreatedAt    db.Time           `db:"created_at"`
 	UpdatedAt    db.Time           `db:"updated_at"`
 }
@@ -80,6 +82,13 @@ func (d *Device) Values(key selector.Key) []string {
 	return lower
 }
 
+// Within reports whether a key's limit reaches the device. An NMS, and no admin, names a profile's devices, so a
+// limit that goes by name reaches none of them.
+func (d *Device) Within(limit selector.Selector) bool {
+	byName := func(t selector.Term) bool { return t.Key == selector.Name && t.Pattern != "*" }
+	return (d.Profile == "" || !slices.ContainsFunc(limit.Terms, byName)) && limit.Matches(d)
+}
+
 var shellSafe = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 
 // Handle names the device in a command that someone may paste into a shell.
@@ -104,6 +113,9 @@ type Store struct {
 	db    *db.DB
 	vault *vault.Vault
 	fleet *db.Cached[*Fleet]
+
+	elements func(context.Context) ([]Element, error)
+	followed *db.Cached[struct{}] // getting it brings the profiles' devices in step with the NMS
 }
 
 // New returns the inventory.
@@ -112,7 +124,14 @@ func New(d *db.DB, v *vault.Vault) *Store {
 }
 
 // Fleet returns every device, as of now.
-func (s *Store) Fleet(ctx context.Context) (*Fleet, error) { return s.fleet.Get(ctx) }
+func (s *Store) Fleet(ctx context.Context) (*Fleet, error) {
+	if s.followed != nil {
+		if _, err := s.followed.Get(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return s.fleet.Get(ctx)
+}
 
 func (s *Store) unseal(d *Device) (secrets, error) {
 	var sec secrets

@@ -11,7 +11,7 @@ func (s *Store) Merge(ctx context.Context, devices []Settings, first Settings) (
 	return s.write(ctx, func(w *writer) error {
 		for _, d := range devices {
 			old := w.fleet.byName[strings.ToLower(strings.TrimSpace(*d.Name))]
-			if old == nil {
+			if old == nil || old.Profile != "" {
 				d.Port, d.Username, d.Password, d.EnablePassword, d.PrivateKey = first.Port, first.Username, first.Password, first.EnablePassword, first.PrivateKey
 				d.JumpHost, d.JumpPassword, d.JumpPrivateKey = first.JumpHost, first.JumpPassword, first.JumpPrivateKey
 			}

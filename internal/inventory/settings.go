@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -213,4 +214,13 @@ func checkKey(column, key, passphrase string) *problem {
 	}
 	return &problem{column, i18n.M("The file is not an SSH private key, or it is encrypted and there is no password."),
 		i18n.M("Give the private half, in OpenSSH or PEM form. For an encrypted key, give its passphrase as the password.")}
+}
+
+// overlay takes the values that newer gives.
+func (s *Settings) overlay(newer Settings) {
+	for field, value := range reflect.ValueOf(newer).Fields() {
+		if !value.IsNil() {
+			reflect.ValueOf(s).Elem().FieldByIndex(field.Index).Set(value)
+		}
+	}
 }

@@ -51,6 +51,9 @@ func (w *writer) save(ctx context.Context, old *Device, settings Settings) (*pro
 	if old != nil {
 		d = *old
 	}
+	if d.Profile != "" { // it gets a login of its own, and the profile's must not follow it to another address
+		d = Device{ID: d.ID, CreatedAt: d.CreatedAt}
+	}
 	before, err := w.store.unseal(&d)
 	if err != nil {
 		return nil, err
@@ -76,10 +79,26 @@ func (w *writer) save(ctx context.Context, old *Device, settings Settings) (*pro
 			}
 		}
 	}
+	return nil, w.put(&d, sec)
+}
+
+func (w *writer) put(d *Device, sec secrets) error {
 	plain, err := json.Marshal(sec)
 	d.Sealed, d.UpdatedAt = w.store.vault.Seal(d.ID, plain), db.Now()
-	w.pending = append(w.pending, &d)
-	return nil, err
+	w.pending = append(w.pending, d)
+	return err
+}
+
+// own returns the devices that a selector chooses, none of which may be a profile's.
+func (w *writer) own(selectorText string) ([]*Device, error) {
+	devices, err := w.fleet.Select(selectorText)
+	for _, d := range devices {
+		if d.Profile != "" {
+			return nil, fault.Conflict("device_from_profile", "%s comes from the NMS, through the login profile %s.", d.Name, d.Profile).
+				Hint("Change the profile, give the device its own login with `netx device add`, or add !tag=profile:* to the selector.")
+		}
+	}
+	return devices, err
 }
 
 // reach is the settings that decide whether a login works.
@@ -89,7 +108,7 @@ func (d *Device) reach() [9]any {
 
 func (w *writer) flush(ctx context.Context) error {
 	columns := strings.Fields(`id name name_key host port platform protocol username jump_host jump_port jump_username
-		secrets encoding legacy_ssh area role tags remark created_at updated_at`)
+		secrets encoding legacy_ssh area role tags remark profile created_at updated_at`)
 	var updates []string
 	for _, c := range columns[1:] {
 		updates = append(updates, c+" = excluded."+c)
@@ -98,7 +117,7 @@ func (w *writer) flush(ctx context.Context) error {
 		len(w.pending), func(args []any, i int) []any {
 			d := w.pending[i]
 			return append(args, d.ID, d.Name, d.NameKey, d.Host, d.Port, d.PlatformID, d.Protocol, d.Username, d.JumpHost, d.JumpPort,
-				d.JumpUsername, d.Sealed, d.Encoding, d.LegacySSH, d.Area, d.Role, d.Tags, d.Remark, d.CreatedAt, d.UpdatedAt)
+				d.JumpUsername, d.Sealed, d.Encoding, d.LegacySSH, d.Area, d.Role, d.Tags, d.Remark, d.Profile, d.CreatedAt, d.UpdatedAt)
 		})
 }
 
@@ -110,7 +129,9 @@ func (w *writer) saveOne(ctx context.Context, old *Device, settings Settings) er
 	}
 	if settings.Name != nil {
 		name = strings.TrimSpace(*settings.Name)
-		if other := w.fleet.byName[strings.ToLower(name)]; other != nil && other != old {
+		if other := w.fleet.byName[strings.ToLower(name)]; old == nil && other != nil && other.Profile != "" {
+			old = other
+		} else if other != nil && other != old {
 			return fault.Conflict("device_exists", "There is already a device named %q.", other.Name).
 				Hint("Change it with `netx device set %s`.", other.Handle())
 		}
@@ -133,7 +154,7 @@ func (s *Store) Set(ctx context.Context, selectorText string, settings Settings)
 		return Changes{}, fault.Invalid("invalid_argument", "There is nothing to set.").Hint("`netx device set --help` lists the settings.")
 	}
 	return s.write(ctx, func(w *writer) error {
-		devices, err := w.fleet.Select(selectorText)
+		devices, err := w.own(selectorText)
 		if err != nil {
 			return err
 		}
@@ -154,7 +175,7 @@ func (s *Store) Set(ctx context.Context, selectorText string, settings Settings)
 // Their host keys stay, so that adding an address again doesn't trust whoever answers there.
 func (s *Store) Remove(ctx context.Context, selectorText string, many bool) (Changes, error) {
 	return s.write(ctx, func(w *writer) error {
-		devices, err := w.fleet.Select(selectorText)
+		devices, err := w.own(selectorText)
 		if err != nil {
 			return err
 		}

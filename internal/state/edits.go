@@ -20,7 +20,7 @@ type Edit struct {
 // Edits is what happened to configurations in a period.
 type Edits struct {
 	Changed   []Edit              // in the order of the devices
-	Unchanged int                 // devices
+	Unchanged int                 // devices, known for the whole period
 	Late      []*inventory.Device // those whose history starts within the period
 	Coverage  Coverage
 }
@@ -59,7 +59,7 @@ func (s *Store) Edits(ctx context.Context, devices []*inventory.Device, from, to
 		}
 		if len(own) > 0 {
 			e.Changed = append(e.Changed, Edit{status.Device, own[0].Since, own[len(own)-1].At, len(own)})
-		} else if status.OK() {
+		} else if status.OK() && first[i].Known() {
 			e.Unchanged++
 		}
 	}

@@ -56,6 +56,9 @@ func (c Column) stored(value string) string {
 func (s *sandbox) fill(ctx context.Context, d *db.DB) error {
 	var transfers []transfer
 	for t, used := range s.used {
+		if t.Rows != nil {
+			continue
+		}
 		if t.Refresh != nil {
 			if err := t.Refresh(ctx); err != nil {
 				return err

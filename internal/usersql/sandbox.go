@@ -38,6 +38,9 @@ func (e *Engine) run(ctx context.Context, st statement, q Query) (result *Result
 	defer func() { _ = conn.Close() }()
 	conn.SetInterrupt(ctx)
 	s := &sandbox{conn: conn, tables: e.Tables(q.Scopes), used: map[*Table][]string{}}
+	s.tables = slices.DeleteFunc(s.tables, func(t *Table) bool { // there are many, and each one slows every query
+		return t.Rows != nil && !strings.Contains(strings.ToLower(st.sql), t.Name)
+	})
 	if err := s.create(); err != nil {
 		return nil, err
 	}
@@ -61,6 +64,9 @@ func (e *Engine) run(ctx context.Context, st statement, q Query) (result *Result
 		}
 	}
 	if err := s.fill(ctx, e.db); err != nil {
+		return nil, err
+	}
+	if result.Warnings, err = s.compute(ctx); err != nil {
 		return nil, err
 	}
 	for limit, n := range map[sqlite3.LimitCategory]int{sqlite3.LIMIT_LENGTH: maxValue, sqlite3.LIMIT_LIKE_PATTERN_LENGTH: maxPattern, sqlite3.LIMIT_ATTACHED: 0} {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"netx/i18n"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/rbac"
@@ -43,6 +44,9 @@ type Table struct {
 	Columns []Column
 	// Refresh, if set, runs before the table is read.
 	Refresh func(context.Context) error
+	// Rows stands in for From, for data that SQL can't read. It gives the named columns of each row, and may return
+	// a warning for the answer to carry.
+	Rows func(ctx context.Context, columns []string, emit func(cells []any) error) (warning i18n.Msg, err error)
 }
 
 // The limits of a query.
@@ -92,6 +96,7 @@ type Result struct {
 	Columns   []string
 	Rows      [][]any
 	Truncated bool
+	Warnings  []i18n.Msg
 	Read      rbac.Scopes // of the tables that it read
 }
 

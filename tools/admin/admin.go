@@ -24,7 +24,7 @@ type Group struct {
 
 // Tools declares the operations.
 func (g Group) Tools() []*tools.Tool {
-	return slices.Concat(g.deviceTools(), g.userTools(), g.keyTools(), g.appTools(), []*tools.Tool{g.listAudit()})
+	return slices.Concat(g.deviceTools(), g.profileTools(), g.userTools(), g.keyTools(), g.appTools(), []*tools.Tool{g.listAudit()})
 }
 
 // List is a whole list.

@@ -28,6 +28,7 @@ type diffResult struct {
 	Changed    int          `json:"changed"`
 	Unchanged  int          `json:"unchanged"`
 	Late       Names        `json:"history_starts_later,omitzero"`
+	Note       string       `json:"note,omitempty"`
 	Coverage   Coverage     `json:"coverage"`
 	NextOffset *int         `json:"next_offset,omitempty"`
 	NextLine   int          `json:"next_line,omitempty"`
@@ -66,6 +67,9 @@ func (g State) diffConfig() *tools.Tool {
 		}
 		out.Changed, out.Unchanged, out.Late = len(edits.Changed), edits.Unchanged, namesOf(edits.Late)
 		out.Coverage, out.Items = Cover(call, &edits.Coverage, q.At), []deviceDiff{}
+		if len(edits.Late) > 0 {
+			out.Note = call.T(i18n.M("The history of %d devices starts after from. It is compared from its start, and what changed before that is unknown.", len(edits.Late)))
+		}
 		err = g.fillDiffs(ctx, &out, edits.Changed, in)
 		if out.NextOffset != nil {
 			out.Next = call.T(i18n.M("Partial: call again with offset=%d and line=%d, and with this answer's from and to.", *out.NextOffset, out.NextLine))

@@ -1,7 +1,9 @@
 package ops
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -55,21 +57,6 @@ func managedNE(d *inventory.Device, contact inventory.Contact) ManagedNE {
 	return ne
 }
 
-// page searches the devices and puts one page of them on the wire.
-func page[T any](ctx context.Context, g Group, call *tools.Call, q inventory.Query, number, size int, show func(*inventory.Device, inventory.Contact) T) (tools.Page[T], error) {
-	all, err := g.Inventory.Search(ctx, q)
-	if err != nil {
-		return tools.Page[T]{}, err
-	}
-	devices := tools.Cut(all, number, size)
-	contacts, err := g.Inventory.Contacts(ctx, devices)
-	items := make([]T, len(devices))
-	for i, d := range devices {
-		items[i] = show(d, contacts[d.ID])
-	}
-	return tools.NewPage(call, items, len(all), number, size), err
-}
-
 // ListInput is the arguments of listManagedNe.
 type ListInput struct {
 	Keyword       string           `json:"keyword,omitempty" doc:"Part of a name, address, platform, area, role, tag or remark, in any case."`
@@ -85,8 +72,17 @@ func (g Group) listManagedNe() *tools.Tool {
 		Name: "listManagedNe", Group: tools.Ops, Scope: rbac.DevicesRead, ReadOnly: true,
 		Description: i18n.M("Search the routers that netx can log in to, with platform, address, area, role and how the last login went. Reaches no router: connect_status is as of connect_tested_at, not a live health check."),
 	}, func(ctx context.Context, call *tools.Call, in ListInput) (tools.Page[ManagedNE], error) {
-		q := inventory.Query{Selector: in.Selector, Keyword: in.Keyword, Vendor: in.Vendor, Status: in.ConnectStatus}
-		return page(ctx, g, call, q, in.Page, in.PageSize, managedNE)
+		all, err := g.Inventory.Search(ctx, inventory.Query{Selector: in.Selector, Keyword: in.Keyword, Vendor: in.Vendor, Status: in.ConnectStatus})
+		if err != nil {
+			return tools.Page[ManagedNE]{}, err
+		}
+		devices := tools.Cut(all, in.Page, in.PageSize)
+		contacts, err := g.Inventory.Contacts(ctx, devices)
+		items := make([]ManagedNE, len(devices))
+		for i, d := range devices {
+			items[i] = managedNE(d, contacts[d.ID])
+		}
+		return tools.NewPage(call, items, len(all), in.Page, in.PageSize), err
 	})
 }
 
@@ -141,7 +137,7 @@ type targetsInput struct {
 	Source   string `json:"source" default:"all" enum:"managed,nms,all" doc:"managed is devices with a login of their own; nms is those known only from a network management system."`
 	Keyword  string `json:"keyword" doc:"Part of a name, address, platform, area, role, tag or remark, in any case."`
 	Page     int    `json:"page" default:"1" min:"1" doc:"The page, from 1."`
-	PageSize int    `json:"page_size" default:"35" min:"1" max:"500" doc:"Items on a page."`
+	PageSize int    `json:"page_size" default:"30" min:"1" max:"500" doc:"Items on a page."`
 }
 
 type cliTarget struct {
@@ -162,12 +158,35 @@ func (g Group) listCliTargets() *tools.Tool {
 		Name: "listCliTargets", Group: tools.Ops, Scope: rbac.DevicesRead, ReadOnly: true,
 		Description: i18n.M("List, in short rows, the devices that execManagedNe can target, with each one's platform. Use listManagedNe for areas, roles and tags."),
 	}, func(ctx context.Context, call *tools.Call, in targetsInput) (tools.Page[cliTarget], error) {
-		if in.Source == "nms" { // every device has a login of its own
-			return tools.NewPage[cliTarget](call, nil, 0, in.Page, in.PageSize), nil
+		all, err := g.Inventory.Listings(ctx, in.Keyword)
+		if err != nil {
+			return tools.Page[cliTarget]{}, err
 		}
-		return page(ctx, g, call, inventory.Query{Keyword: in.Keyword}, in.Page, in.PageSize, func(d *inventory.Device, c inventory.Contact) cliTarget {
-			return cliTarget{Source: "managed", ID: d.ID, Name: d.Name, IPAddress: d.Host, Vendor: d.Platform().Vendor,
-				DeviceType: d.PlatformID, ConnectStatus: c.Status(), CliProfileReady: true}
-		})
+		all = slices.DeleteFunc(all, func(l inventory.Listing) bool { return in.Source != "all" && (in.Source == "managed") != l.Managed() })
+		listings := tools.Cut(all, in.Page, in.PageSize)
+		var devices []*inventory.Device
+		for _, l := range listings {
+			if l.Device != nil {
+				devices = append(devices, l.Device)
+			}
+		}
+		contacts, err := g.Inventory.Contacts(ctx, devices)
+		items := make([]cliTarget, len(listings))
+		for i, l := range listings {
+			items[i] = cliTargetOf(l, contacts)
+		}
+		return tools.NewPage(call, items, len(all), in.Page, in.PageSize), err
 	})
+}
+
+func cliTargetOf(l inventory.Listing, contacts map[string]inventory.Contact) cliTarget {
+	t := cliTarget{Source: "managed", ConnectStatus: inventory.Unknown}
+	if e := l.Element; e != nil {
+		t = cliTarget{Source: "nms", ID: e.ID, NmsNeID: &e.ID, Name: e.Name, IPAddress: e.Address, Vendor: e.Vendor, NeType: e.Type, ConnectStatus: inventory.Unknown}
+	}
+	if d := l.Device; d != nil {
+		t.ID, t.Name, t.IPAddress, t.Vendor, t.DeviceType = cmp.Or(t.ID, d.ID), d.Name, d.Host, d.Platform().Vendor, d.PlatformID
+		t.ConnectStatus, t.CliProfileReady = contacts[d.ID].Status(), true
+	}
+	return t
 }

@@ -79,8 +79,7 @@ func (p pager) batch(ctx context.Context) (tools.Reply, error) {
 	var results []device.Result
 	room, promised := p.budget-envelopeRoom, 0
 	for _, part := range p.job.Finished {
-		b.Summary.count(part.OK)
-		if part.Index < p.start || p.failedOnly && part.OK || b.NextStart != nil {
+		if !b.Summary.count(part.OK, part.Size) || part.Index < p.start || p.failedOnly && part.OK || b.NextStart != nil {
 			continue
 		}
 		r, err := p.job.Result(part)
@@ -104,7 +103,7 @@ func (p pager) batch(ctx context.Context) (tools.Reply, error) {
 		if err := p.fill(ctx, &b.Results[at], r, max(room/(len(order)-n), glimpse/2)); err != nil {
 			return tools.Reply{}, err
 		}
-		room -= encodedSize(b.Results[at].Output)
+		room -= b.Results[at].taken
 	}
 	if left := p.job.Parts - len(p.job.Finished); p.job.Running() {
 		b.Summary.Pending = left
@@ -144,7 +143,8 @@ func (p pager) fill(ctx context.Context, row *deviceResult, r device.Result, roo
 		text = text[:end]
 		row.Truncated, row.OutputBytes, row.NextOffset = true, r.Size, new(p.offset+end)
 	}
-	row.Output = text
+	row.show(r, text)
+	row.taken = encodedSize(text)
 	return nil
 }
 

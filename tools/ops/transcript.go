@@ -1,6 +1,9 @@
 package ops
 
 import (
+	"encoding/json"
+	"strings"
+
 	"netx/internal/device"
 	"netx/internal/fault"
 	"netx/internal/inventory"
@@ -34,7 +37,48 @@ type deviceResult struct {
 	OutputBytes    int         `json:"output_bytes,omitempty"`
 	NextOffset     *int        `json:"next_offset,omitempty"`
 	more
-	Output string `json:"output,omitempty"`
+	Parsed []parsedOutput `json:"parsed,omitempty"`
+	Output string         `json:"output,omitempty"`
+
+	taken int // bytes of a page that the output takes
+}
+
+type parsedOutput struct {
+	Command string            `json:"command,omitempty"` // none for rows that go on from the page before
+	Rows    []json.RawMessage `json:"rows"`
+}
+
+// show gives a result its output, or a part of that, with any rows apart from the text.
+func (out *deviceResult) show(r device.Result, text string) {
+	if !r.Parsed {
+		out.Output = text
+		return
+	}
+	var rest strings.Builder
+	heading, open := "", false // open is whether rows go to the last of Parsed
+	begin := func() {
+		command := strings.TrimSpace(strings.TrimPrefix(heading, device.Heading))
+		out.Parsed, heading, open = append(out.Parsed, parsedOutput{command, []json.RawMessage{}}), "", true
+	}
+	for line := range strings.Lines(text) {
+		row, marked := strings.CutPrefix(line, device.RowMark)
+		switch {
+		case marked && (row == "\n" || json.Valid([]byte(row))):
+			if !open {
+				begin()
+			}
+			if last := &out.Parsed[len(out.Parsed)-1]; row != "\n" {
+				last.Rows = append(last.Rows, json.RawMessage(row))
+			}
+		case strings.HasPrefix(line, device.Heading):
+			rest.WriteString(heading)
+			heading, open = line, false
+		default:
+			rest.WriteString(heading + row)
+			heading = ""
+		}
+	}
+	out.Output = rest.String() + heading
 }
 
 // more says that an answer is partial, and how to get the rest.
@@ -57,18 +101,29 @@ type summary struct {
 	OK      int `json:"ok"`
 	Failed  int `json:"failed"`
 	Pending int `json:"pending,omitempty"`
+	// Unmatched is how many of the OK devices have no row, since match left nothing of their output.
+	Unmatched int `json:"unmatched,omitempty"`
 }
 
-func (s *summary) count(ok bool) {
-	if ok {
-		s.OK++
-	} else {
+// count reports whether the device has a row. Without match, an output always has its heading.
+func (s *summary) count(ok bool, size int) (listed bool) {
+	if !ok {
 		s.Failed++
+		return true
 	}
+	if s.OK++; size == 0 {
+		s.Unmatched++
+	}
+	return size > 0
 }
 
 func wireResult(call *tools.Call, r device.Result, single bool) deviceResult {
-	out := deviceResult{OK: r.Failure == nil, Problem: tools.Describe(r.Failure, call.Lang), Output: r.Output}
+	out := deviceResult{OK: r.Failure == nil, Problem: tools.Describe(r.Failure, call.Lang)}
+	out.show(r, r.Output)
+	if r.Matched && out.OK && !single { // a short row, so that many fit
+		out.TargetIndex, out.NeID = &r.Index, r.Device.Name
+		return out
+	}
 	if d := r.Device; d != nil {
 		out.Device = &execDevice{d.ID, d.Name, d.Vendor, d.Platform, d.Host, d.Port, d.Protocol, d.Status, d.Jump}
 		out.Commands, out.CommandStatus, out.ReadTimeoutSec = r.Commands, r.Outcomes, r.ReadTimeout
@@ -86,10 +141,11 @@ func wholeReply(call *tools.Call, results []device.Result, single bool) tools.Re
 	if single {
 		return tools.Reply{Data: wireResult(call, results[0], true), Failure: results[0].Failure}
 	}
-	batch := batchResult{Summary: summary{Total: len(results)}}
+	batch := batchResult{Summary: summary{Total: len(results)}, Results: []deviceResult{}}
 	for _, r := range results {
-		batch.Summary.count(r.Failure == nil)
-		batch.Concurrency, batch.Results = r.Concurrency, append(batch.Results, wireResult(call, r, false))
+		if batch.Concurrency = r.Concurrency; batch.Summary.count(r.Failure == nil, r.Size) {
+			batch.Results = append(batch.Results, wireResult(call, r, false))
+		}
 	}
 	return batch.reply()
 }

@@ -17,6 +17,7 @@ CREATE TABLE devices (
     role          TEXT NOT NULL,
     tags          TEXT NOT NULL,
     remark        TEXT NOT NULL,
+    profile       TEXT NOT NULL DEFAULT '',
     created_at    BIGINT NOT NULL,
     updated_at    BIGINT NOT NULL
 );

@@ -63,3 +63,11 @@ CREATE TABLE state_retention (
     configs BIGINT NOT NULL,
     samples BIGINT NOT NULL
 );
+
+-- Shared logins for an NMS's devices. settings is sealed by the vault.
+CREATE TABLE login_profiles (
+    name     TEXT PRIMARY KEY,
+    ranges   TEXT NOT NULL,
+    vendor   TEXT NOT NULL,
+    settings BYTES NOT NULL
+);
