@@ -5,11 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"netx/internal/audit"
 	"netx/internal/db"
+	"netx/internal/inventory"
+	"netx/internal/parse"
 	"netx/internal/parse/textfsm"
+	"netx/internal/sim"
 	"netx/internal/state"
 	"netx/internal/when"
 	"netx/tools/insight"
@@ -94,6 +98,31 @@ func (a *App) collectDemo(ctx context.Context, demo *Demo) error {
 			r.Devices = append(r.Devices, d)
 		}
 	}
+	if demo.First {
+		if err := a.ingestDemoPast(ctx, r.Devices); err != nil {
+			return err
+		}
+	}
 	_, err = a.State.Collect(ctx, r)
 	return err
+}
+
+// ingestDemoPast gives the IOS routers an older configuration, without its first description, to compare with.
+func (a *App) ingestDemoPast(ctx context.Context, devices []*inventory.Device) error {
+	network := sim.DemoNetwork()
+	for _, d := range devices {
+		if d.PlatformID != "cisco_ios" && d.PlatformID != "cisco_xe" {
+			continue
+		}
+		command := d.Platform().Parsers.ConfigCommand
+		config, _ := network.Output(d.Name, command)
+		before, rest, _ := strings.Cut(config, "\n description ")
+		_, after, _ := strings.Cut(rest, "\n")
+		log := fmt.Sprintf("%[1]s#%[2]s\n%[3]s\n%[4]s\n%[1]s#", d.Name, command, before, after)
+		_, err := a.State.Ingest(ctx, state.Saved{Device: d, Log: []byte(log), At: db.Now().Add(-25 * time.Hour), Tables: []*parse.Table{state.Config}})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

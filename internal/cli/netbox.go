@@ -28,7 +28,7 @@ func (c *importNetbox) Run(e *Env) error {
 	if token == "" {
 		return fault.Invalid("token_missing", "There is no NetBox token.").Hint("Set NETX_NETBOX_TOKEN to a token that may view devices and interfaces.")
 	}
-	login, err := DeviceFlags{Username: c.Username, Port: c.Port, PasswordStdin: c.PasswordStdin, EnablePasswordStdin: c.EnablePasswordStdin,
+	login, err := LoginFlags{Username: c.Username, Port: c.Port, PasswordStdin: c.PasswordStdin, EnablePasswordStdin: c.EnablePasswordStdin,
 		SSHKey: c.SSHKey, JumpHost: c.JumpHost}.settings()
 	if err != nil {
 		return err

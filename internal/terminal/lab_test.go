@@ -2,16 +2,9 @@ package terminal
 
 import (
 	"bytes"
-	"fmt"
-	"net"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"golang.org/x/crypto/ssh"
 
 	"netx/internal/labtest"
 	"netx/internal/platform/frr"
@@ -59,7 +52,8 @@ func TestRealRouters(t *testing.T) {
 		wantText(t, out[1], config)
 	})
 	t.Run("key login to an OpenSSH jump host", func(t *testing.T) {
-		jump := startJumpHost(t, lab.Devices)
+		at, key := lab.JumpHost()
+		jump := &Login{Host: at.Host, Port: at.Port, Username: at.Username, PrivateKey: key}
 		for _, device := range lab.Devices[:3] {
 			target := labTarget(device)
 			if target.Jump = jump; neighbours(target) != 2 {
@@ -84,47 +78,6 @@ func TestRealRouters(t *testing.T) {
 	if after := lab.RunningConfig("r1"); after != before {
 		t.Errorf("the configuration changed to:\n%s", after)
 	}
-}
-
-// startJumpHost runs sshd on loopback. It takes one fresh key, forwards only to the lab, and has sh as its shell.
-func startJumpHost(t *testing.T, devices []labtest.Device) *Login {
-	sshd, dir := labtest.Program(t, "sshd"), t.TempDir()
-	private, signer := newKey(t, "")
-	hostKey, _ := newKey(t, "")
-	config := fmt.Sprintf("HostKey %[1]s/host\nAuthorizedKeysFile %[1]s/authorized\nStrictModes no\nUsePAM no\n"+
-		"AuthenticationMethods publickey\nPrintLastLog no\nPrintMotd no\nForceCommand /bin/sh\nPermitOpen", dir)
-	for _, d := range devices {
-		config += fmt.Sprintf(" %s:%d", d.Host, d.Port)
-	}
-	for name, text := range map[string][]byte{"host": hostKey, "authorized": ssh.MarshalAuthorizedKey(signer.PublicKey()), "config": []byte(config + "\n")} {
-		if err := os.WriteFile(filepath.Join(dir, name), text, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { listener.Close() })
-	go func() {
-		for {
-			conn, err := listener.AcceptTCP()
-			if err != nil {
-				return
-			}
-			socket, _ := conn.File()
-			// sshd needs /run/sshd, which it gets in a mount namespace of its own.
-			cmd := exec.CommandContext(t.Context(), "unshare", "-m", "sh", "-c",
-				`mount -n -t tmpfs -o mode=755 none /run && mkdir /run/sshd && exec "$0" -i -f "$1"`, sshd, filepath.Join(dir, "config"))
-			cmd.Stdin, cmd.Stdout = socket, socket
-			go func() {
-				_ = cmd.Run() // a failure shows as a failed login
-				socket.Close()
-				conn.Close()
-			}()
-		}
-	}()
-	return &Login{Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, Username: "root", PrivateKey: private}
 }
 
 // BenchmarkRealRouter compares a warm command with the least that any client could do on the same session.

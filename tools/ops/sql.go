@@ -23,6 +23,7 @@ type sqlResult struct {
 	Limit     int      `json:"limit"`
 	Truncated bool     `json:"truncated"`
 	Next      string   `json:"next,omitempty"`
+	Coverage  []string `json:"coverage,omitempty"` // of each state table that was read
 	Rows      [][]any  `json:"rows"`
 }
 
@@ -40,6 +41,9 @@ func (g *Alarms) sqlQueryNms() *tools.Tool {
 			return out, err
 		}
 		out = sqlResult{OK: true, Columns: result.Columns, Limit: q.Rows, Truncated: result.Truncated, Rows: result.Rows}
+		for _, warning := range result.Warnings {
+			out.Coverage = append(out.Coverage, call.T(warning))
+		}
 		if out.Truncated {
 			out.Next = call.T(i18n.M("Partial: the first %d rows. Give limit, page with ORDER BY and OFFSET, or count in SQL.", len(out.Rows)))
 		}
