@@ -218,9 +218,7 @@ func TestReplicasCollectEachDeviceOncePerPeriod(t *testing.T) {
 	}
 	current(12)
 	first.Stop()
-	late := sim.Generate(4, "frr").Routers()[0]
-	late.Name = "late"
-	n.Routers(late)
+	n.Routers(sim.Generate(13, "frr").Routers()[12])
 	current(13)
 	for name, r := range routers {
 		wantEqual(t, name+"'s logins", r.Logins(), 1)
