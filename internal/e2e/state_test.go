@@ -96,11 +96,12 @@ func TestStateIsQueriedSearchedAndCompared(t *testing.T) {
 			for filters, want := range map[string]string{
 				`["admin=up","oper=DOWN"]`: `["agg-1","core-1"]`, `["interface=te0/0/0/2","platform=cisco_xr"]`: `["core-1"]`,
 				`"addresses=10.0.2.0/30"`: `["agg-1","core-1"]`, `"addresses=10.0.2.2"`: `["agg-1"]`, `"mac=0200.0003.0001"`: `["agg-1"]`,
-				`["description~TO CORE-1 te0/0/0/2","oper!=up|testing","mtu>=1500"]`: `["agg-1"]`,
+				`["description~TO CORE-1 te0/0/0/2","device!=core-1|core-2","mtu>=1500"]`: `["agg-1"]`,
 			} {
 				wantEqual(t, filters, query(`{"table":"interfaces","filters":`+filters+`}`).Get("items.#.device").Raw, want)
 			}
 			wantText(t, query(`{"table":"interfaces","filters":["crc_errors<0"]}`).Raw, `"total":0`, `"undecided":`)
+			wantEqual(t, "a slip", query(`{"table":"ospf_neighbors","filters":["state=ful"]}`).Get("values_seen").Raw, `{"state":["full"]}`)
 			wantEqual(t, "counts", query(`{"table":"ospf_neighbors","count_by":["state"]}`).Get("items").Raw, `[{"state":"full","count":34}]`)
 			var paged []string
 			for offset := int64(0); paged == nil || offset > 0; {

@@ -3,11 +3,13 @@ package state
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
 
+	"netx/internal/inventory"
 	"netx/internal/parse"
 )
 
@@ -40,12 +42,26 @@ type Answer struct {
 	Undecided int // rows that might have passed if the device had given a number
 	Rows      []Found
 	Groups    []Group // the largest first
-	Coverage  Coverage
+	// Seen is, if no row passed, the values of each filtered column of text that has only a few. It shows a slip for what it is.
+	Seen     map[string][]string
+	Coverage Coverage
+}
+
+const fewValues = 8
+
+func (a *Answer) see(filters []Filter, d *inventory.Device, row parse.Row) {
+	for _, f := range filters {
+		if seen := a.Seen[f.field.Name]; len(seen) <= fewValues && !f.field.Numeric() {
+			if value := Clip(f.field.Text(d, row), 0, 40); value != "" && !slices.Contains(seen, value) {
+				a.Seen[f.field.Name] = append(seen, value)
+			}
+		}
+	}
 }
 
 // Ask answers a question. It holds one device's table and the answer, however large the network is.
 func (s *Store) Ask(ctx context.Context, q Question) (*Answer, error) {
-	a, counts := &Answer{}, map[string]int{}
+	a, counts := &Answer{Seen: map[string][]string{}}, map[string]int{}
 	trim := func() {
 		if q.Sort != nil {
 			slices.SortStableFunc(a.Rows, q.order)
@@ -61,6 +77,7 @@ func (s *Store) Ask(ctx context.Context, q Question) (*Answer, error) {
 				a.Undecided++
 			}
 			if !passes {
+				a.see(q.Filters, r.Device, row)
 				continue
 			}
 			if a.Total++; q.CountBy != nil {
@@ -78,6 +95,7 @@ func (s *Store) Ask(ctx context.Context, q Question) (*Answer, error) {
 		return ctx.Err()
 	})
 	trim()
+	maps.DeleteFunc(a.Seen, func(_ string, values []string) bool { return a.Total > 0 || len(values) > fewValues })
 	for key, n := range counts {
 		a.Groups = append(a.Groups, Group{strings.Split(key, string(cellEnd))[:len(q.CountBy)], n})
 	}

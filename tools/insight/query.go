@@ -26,13 +26,14 @@ type queryInput struct {
 }
 
 type queryResult struct {
-	Table     string   `json:"table"`
-	At        db.Time  `json:"at,omitzero"`
-	Total     int      `json:"total"`
-	Groups    int      `json:"groups,omitempty"`
-	Undecided int      `json:"undecided,omitempty"`
-	Note      string   `json:"note,omitempty"`
-	Coverage  Coverage `json:"coverage"`
+	Table     string              `json:"table"`
+	At        db.Time             `json:"at,omitzero"`
+	Total     int                 `json:"total"`
+	Groups    int                 `json:"groups,omitempty"`
+	Undecided int                 `json:"undecided,omitempty"`
+	Note      string              `json:"note,omitempty"`
+	Seen      map[string][]string `json:"values_seen,omitempty"`
+	Coverage  Coverage            `json:"coverage"`
 	Listing
 }
 
@@ -52,7 +53,8 @@ func (g State) queryNetworkState() *tools.Tool {
 		if err != nil {
 			return queryResult{}, err
 		}
-		out := queryResult{Table: q.Table.Name, At: q.At, Total: a.Total, Groups: len(a.Groups), Undecided: a.Undecided, Coverage: Cover(call, &a.Coverage, q.At)}
+		out := queryResult{Table: q.Table.Name, At: q.At, Total: a.Total, Groups: len(a.Groups), Undecided: a.Undecided, Seen: a.Seen,
+			Coverage: Cover(call, &a.Coverage, q.At)}
 		if a.Undecided > 0 {
 			out.Note = call.T(i18n.M("%d more rows lack a number that a filter compares, so they may fit too.", a.Undecided))
 		}
