@@ -15,6 +15,7 @@ import (
 
 	"netx/internal/audit"
 	"netx/internal/fault"
+	"netx/internal/identity"
 	"netx/internal/redact"
 	"netx/rbac"
 )
@@ -163,7 +164,7 @@ func (p *Pipeline) execute(ctx context.Context, call *Call, tool *Tool, args gjs
 		ctx, cancel = context.WithTimeout(ctx, deadline)
 		defer cancel()
 	}
-	out, err := tool.run(ctx, call, args)
+	out, err := tool.run(identity.NewContext(ctx, call.Caller), call, args)
 	if err != nil {
 		if ctx.Err() != nil && fault.From(err).Code == fault.Internal { // drivers word this in their own ways
 			err = ctx.Err()

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"netx/internal/identity"
 )
 
 // Writing says whether a tool makes a record or changes one.
@@ -60,14 +58,4 @@ func (t *Tool) Private() *Tool {
 		f.secret = f.name != "id" && !strings.HasSuffix(f.name, "_id")
 	}
 	return t
-}
-
-// CarryCallers puts the caller in the context of each entry added so far; see identity.FromContext.
-func (c *Catalog) CarryCallers() {
-	for _, t := range c.Tools {
-		run := t.run
-		t.run = func(ctx context.Context, call *Call, args gjson.Result) (any, error) {
-			return run(identity.NewContext(ctx, call.Caller), call, args)
-		}
-	}
 }

@@ -23,7 +23,6 @@ func (a *App) openWorkspace(context.Context) error {
 	a.Workspace = workspace.New(a.DB, a.Inventory)
 	a.Workspace.Resolvers[workspace.AlarmTarget] = workspace.Resolver{Scope: rbac.AlarmsRead, Resolve: a.resolveAlarm}
 	a.Alarms.Expect(a.Workspace.Windows)
-	a.Catalog.CarryCallers() // a private window marks alarms for its owner alone
 	a.Catalog.Add(workspacetools.Group{Store: a.Workspace}.Tools()...)
 	a.Schedule.Every("workspace purge", time.Hour, a.Workspace.Purge)
 	return nil

@@ -84,7 +84,7 @@ func TestOfficialClientsConnectFromABareURL(t *testing.T) {
 		return n.JSON("audit", "--action", "POST /oauth/token", "--outcome", "ok").Get("items.#").Int() > 2
 	})
 
-	node := netxtest.Node(t, "oauth.js", s.URL+"/mcp/workspace", redirect, "getNetxSkill")
+	node := netxtest.Node(t, "oauth.js", s.URL+"/mcp/workspace", redirect, "list_projects")
 	node.Stderr = os.Stderr
 	input, _ := node.StdinPipe()
 	output, _ := node.StdoutPipe()
@@ -102,7 +102,7 @@ func TestOfficialClientsConnectFromABareURL(t *testing.T) {
 	if err := node.Wait(); err != nil || gjson.GetBytes(report, "after.isError").Bool() {
 		t.Fatalf("%v: %s", err, report)
 	}
-	netxtest.WantText(t, string(report), `"rotated":true`, "netx-workspace")
+	netxtest.WantText(t, string(report), `"rotated":true`, `\"ok\":true`)
 
 	b.open("/apps")
 	b.want("#grants", hostile, "TypeScript client")
