@@ -47,3 +47,7 @@
 "End it in .svg, .png, .drawio or .csv.": "请以 .svg、.png、.drawio 或 .csv 结尾。"
 "%s is the link file itself.": "%s 就是链路文件本身。"
 "Write to another name.": "请换一个输出文件名。"
+"%s exists, and is not a file of positions.": "%s 已存在，且不是位置文件。"
+"%q doesn't say whether the link works.": "无法从 %q 判断链路是否正常。"
+"Line %d: the status %q doesn't say whether the link works.": "第 %d 行：无法从状态 %q 判断链路是否正常。"
+"Write up or down, or leave it empty.": "请填写 up 或 down，或留空。"

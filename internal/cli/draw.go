@@ -104,7 +104,7 @@ func (c *drawCommand) Run(e *Env) error {
 	return e.Show(done)
 }
 
-// checkOutputs refuses before the work begins, and never lets positions replace the links.
+// checkOutputs refuses before the work begins, and never lets positions replace another kind of table.
 func (c *drawCommand) checkOutputs() error {
 	input, _ := os.Stat(c.File)
 	if c.File == "-" {
@@ -116,6 +116,14 @@ func (c *drawCommand) checkOutputs() error {
 		}
 		if output, _ := os.Stat(path); os.SameFile(input, output) {
 			return fault.Conflict("file_exists", "%s is the link file itself.", path).Hint("Write to another name.")
+		}
+		if formatOf(path) != "csv" {
+			continue
+		}
+		if old, _ := os.ReadFile(path); len(old) > 0 {
+			if _, err := linkfile.ReadPositions(old, ""); err != nil {
+				return fault.Conflict("file_exists", "%s exists, and is not a file of positions.", path).Hint("Write to another name.")
+			}
 		}
 	}
 	return nil

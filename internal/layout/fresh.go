@@ -75,7 +75,10 @@ func (r *run) attempt(d *drawing, peeled *peeling, bySites bool, seed uint64, ro
 	if bySites {
 		price = T[36]
 	}
-	if median < 1.4*LinkLength {
+	if median < 1.9*LinkLength { // any denser, and the drawing has to be larger
+		for e, want := range d.want {
+			d.want[e] = max(LinkLength, want*LinkLength/median)
+		}
 		median = LinkLength
 	}
 	if bySites {

@@ -87,10 +87,14 @@ func (f *File) readGraphML(data []byte) error {
 				return fault.Invalid("invalid_graphml", "Line %d: the edge ends at %q, which is no node of the file.", e.line, end).Hint("Add the node, or remove the edge.")
 			}
 		}
+		missing, known := isMissing(e.get("status"))
+		if !known {
+			return fault.Invalid("invalid_graphml", "Line %d: the status %q doesn't say whether the link works.", e.line, e.get("status")).Hint("Write up or down, or leave it empty.")
+		}
 		f.Links = append(f.Links, Link{
 			ADevice: names[e.get("@source")], APort: e.get("a_port", "source_port", "@sourceport"),
 			BDevice: names[e.get("@target")], BPort: e.get("b_port", "target_port", "@targetport"),
-			Missing: isMissing(e.get("status")), Line: e.line,
+			Missing: missing, Line: e.line,
 		})
 	}
 	return nil

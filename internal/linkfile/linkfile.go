@@ -75,10 +75,14 @@ func (f *File) readTable(data []byte, encoding string) error {
 				return row.Fault(column, i18n.M("The link has no device at this end."), i18n.M("Name the device, or remove the row."))
 			}
 		}
+		missing, known := isMissing(row.Get("status"))
+		if !known {
+			return row.Fault("status", i18n.M("%q doesn't say whether the link works.", row.Get("status")), i18n.M("Write up or down, or leave it empty."))
+		}
 		f.Links = append(f.Links, Link{
 			ADevice: f.device(row.Get("a_device"), row.Get("a_role")), APort: row.Get("a_port"),
 			BDevice: f.device(row.Get("b_device"), row.Get("b_role")), BPort: row.Get("b_port"),
-			Missing: isMissing(row.Get("status")), Line: row.Line,
+			Missing: missing, Line: row.Line,
 		})
 	}
 	return nil
@@ -98,10 +102,14 @@ func (f *File) device(name, role string) string {
 	return f.Devices[i].Name
 }
 
-func isMissing(status string) bool {
-	switch strings.ToLower(status) {
-	case "missing", "stale", "down", "缺失", "中断":
-		return true
+// isMissing reads a status. A word that it doesn't know is not taken for a working link.
+func isMissing(status string) (missing, known bool) {
+	switch strings.ToLower(strings.NewReplacer(" ", "", "-", "", "_", "").Replace(status)) {
+	case "missing", "stale", "down", "admindown", "administrativelydown", "down/down", "up/down", "shutdown", "disabled", "inactive",
+		"failed", "offline", "disconnected", "notconnect", "缺失", "中断", "断开", "故障", "离线":
+		return true, true
+	case "", "active", "up", "up/up", "ok", "connected", "online", "inservice", "normal", "正常", "在用", "在线", "连通":
+		return false, true
 	}
-	return false
+	return false, false
 }
