@@ -22,6 +22,9 @@ const (
 	swing                  // a hub or a pair of them, with their ears
 )
 
+// often is the share of sweeps in which a step is tried: most for the moves that gain most for their time.
+var often = [...]float64{nudge: 0.5, jump: 1, tumble: 0.4, rehang: 0.7, swing: 0.4}
+
 // proposal is a move that a probe found worth making.
 type proposal struct {
 	nodes []int32
@@ -41,6 +44,7 @@ type annealer struct {
 	wide   bool // moves are found by several probes at once
 	probes []*probe
 	budget int // of work
+	tries  int // for a step whose nodes run into something
 
 	// allow, if set, has the last word on a move, and only moves that lessen conflict are looked for.
 	allow func(m *proposal, before, after tally) bool
@@ -50,8 +54,14 @@ type annealer struct {
 // doesn't depend on the number of cores.
 const batch = 384
 
+// wideFrom is the number of nodes beyond which the cores share one start, and not several.
+const wideFrom = 1200
+
 func (r *run) newAnnealer(d *drawing, peeled *peeling, seed uint64) *annealer {
-	a := &annealer{run: r, d: d, peeled: peeled, dice: newDice(r.Seed, seed), wide: len(d.at) > 1200, budget: math.MaxInt}
+	a := &annealer{run: r, d: d, peeled: peeled, dice: newDice(r.Seed, seed), wide: len(d.at) > wideFrom, budget: math.MaxInt, tries: 12}
+	if len(d.at) > smallMap {
+		a.tries = 6
+	}
 	a.probes = []*probe{d.newProbe()}
 	for a.wide && len(a.probes) < min(runtime.GOMAXPROCS(0), 16) {
 		a.probes = append(a.probes, d.newProbe())
@@ -91,7 +101,7 @@ func (a *annealer) cool(rounds int, set func(t float64)) {
 	}
 }
 
-// sweep tries every step once, and returns how many moves it made.
+// sweep goes through the steps once, and returns how many moves it made.
 func (a *annealer) sweep() (made int) {
 	shuffle(&a.dice, a.steps)
 	seed, size, first := a.dice.next(), 1, a.probes[0]
@@ -154,7 +164,7 @@ func (p *probe) current(nodes []int32) float64 {
 // propose looks for a move, and leaves m empty if it finds none.
 func (a *annealer) propose(p *probe, s step, m *proposal) {
 	m.nodes, m.to = m.nodes[:0], m.to[:0]
-	if p.float() > T[45+s.kind] {
+	if a.allow == nil && p.float() > often[s.kind] {
 		return
 	}
 	var ears []int32
@@ -179,7 +189,7 @@ func (a *annealer) propose(p *probe, s step, m *proposal) {
 	bound += m.slack
 	tries := 4
 	if troubled {
-		tries = int(T[40+s.kind])
+		tries = a.tries
 	}
 	if s.kind == rehang {
 		a.hangFamily(p, ears, 2*tries, bound, m)

@@ -21,33 +21,51 @@ func (r *run) fresh(d *drawing) {
 		hanging += len(e.nodes)
 	}
 	// The search for each node shrinks as the whole map grows, down to a floor.
-	sweeps := r.Effort * max(T[13], T[14]/math.Pow(float64(max(r.size, 60)), 0.75))
+	sweeps := r.Effort * 10_000 / math.Pow(float64(max(r.size, 60)), 0.75)
+	if r.size > smallMap {
+		sweeps = r.Effort * max(18, 7_000/math.Pow(float64(r.size), 0.75))
+	}
 	if len(d.links) < n { // a tree has no crossings to lose
 		sweeps = min(sweeps, 120)
 	}
 	starts := 1
-	if n <= 1200 {
-		starts = 2 * int(max(1, min(sweeps/T[15], 8)))
+	if n <= wideFrom {
+		starts = 2 * int(max(1, min(sweeps/150, 8)))
 	}
 	if n < 12 {
 		sweeps, starts = min(sweeps, float64(4*len(d.links)*n)), min(starts, 2)
 	}
 	tried, score := make([]*drawing, starts), make([]float64, starts)
 	parallel(starts, runtime.GOMAXPROCS(0), func(_, i int) {
-		bySites := 2*hanging > n && crowding > T[16] && (n > 260 || i%2 == 1)
+		// A small network that is mostly ears gets starts of both kinds, and a large one goes by sites if it is crowded.
+		bySites := 2*hanging > n && (n <= smallMap && i%4 == 1 || crowding > 1.2 && (n > smallMap || i%2 == 1))
 		if tried[i] = roomy.clone(); bySites {
 			tried[i] = d.clone()
 		}
 		r.attempt(tried[i], peeled, bySites, uint64(i), int(sweeps)/starts, float64(n)/float64(starts))
-		if starts > 1 && !r.stopped() {
+		if r.stopped() {
+			score[i] = math.MaxFloat64
+		} else if starts > 1 {
 			m := measure(d.network, tried[i].at)
-			score[i] = float64(m.Crossings) + 0.7*float64(m.Through) + 100*float64(m.Overlaps) + T[28]*T[17]*m.Stress*float64(n)
-		} else if r.stopped() {
-			score[i] = 1e18
+			score[i] = float64(m.Crossings) + 0.5*float64(m.Through) + 100*float64(m.Overlaps) + 0.6*m.Stress*float64(n)
 		}
 	})
 	d.at = tried[slices.Index(score, slices.Min(score))].at
 }
+
+// smallMap is the most nodes that get the thorough search.
+const smallMap = 260
+
+// schedule is how a kind of start is annealed. Prices are in crossings.
+type schedule struct {
+	heat, stress, length float64
+	through              [2]float64 // at first, and at last
+}
+
+var (
+	fromStress = schedule{heat: 0.7, stress: 1, length: 0.3, through: [2]float64{0.15, 0.6}}
+	fromSites  = schedule{heat: 0.2, stress: 4, length: 0.5, through: [2]float64{0.3, 0.9}}
+)
 
 // clone copies a drawing on which nothing is placed yet.
 func (d *drawing) clone() *drawing {
@@ -70,11 +88,7 @@ func (d *drawing) setWants() {
 // attempt is one start: a first drawing, then annealing, with the median link held at its length.
 func (r *run) attempt(d *drawing, peeled *peeling, bySites bool, seed uint64, rounds int, share float64) {
 	a, dice := r.newAnnealer(d, peeled, seed), newDice(r.Seed, seed, 2)
-	median, heat := Quantile(slices.Clone(d.want), 0.5), T[18]
-	price := T[28]
-	if bySites {
-		price = T[36]
-	}
+	median, plan := Quantile(slices.Clone(d.want), 0.5), fromStress
 	if median < 1.9*LinkLength { // any denser, and the drawing has to be larger
 		for e, want := range d.want {
 			d.want[e] = max(LinkLength, want*LinkLength/median)
@@ -83,8 +97,8 @@ func (r *run) attempt(d *drawing, peeled *peeling, bySites bool, seed uint64, ro
 	}
 	if bySites {
 		s := newSkeleton(d, peeled)
-		r.build(s, seed, int(T[19]*math.Sqrt(r.Effort)))
-		a.swings, heat = s.clusters(), T[20]
+		r.build(s, seed, int(60*math.Sqrt(r.Effort)))
+		a.swings, plan = s.clusters(), fromSites
 		for i := range a.swings {
 			a.steps = append(a.steps, step{swing, int32(i)})
 		}
@@ -94,23 +108,24 @@ func (r *run) attempt(d *drawing, peeled *peeling, bySites bool, seed uint64, ro
 		d.scale(median / max(d.medianLink(), 1))
 		d.index()
 	}
-	d.length, d.bend = T[22], T[23]
+	d.length = plan.length
 	last, ties := 0.0, newTethers(d, &dice)
 	clear(d.pull)
 	d.median = median
 	a.cool(max(rounds, 6), func(t float64) {
-		a.heat = heat * max(0, 1-t/0.9)
-		d.through, d.overlap = T[24]+(T[25]-T[24])*t, T[26]+T[35]*t*t*t
+		a.heat = plan.heat * max(0, 1-t/0.9)
+		d.through, d.overlap = plan.through[0]*(1-t)+plan.through[1]*t, 1+30*t*t*t
 		drift := median / max(d.medianLink(), 1)
-		d.ease = min(max(d.ease*math.Sqrt(drift), T[33]), 1.2)
-		d.squeeze = min(max(d.squeeze+T[29]*(1-drift), 0), T[30])
-		if t > T[31] && (drift < 0.99 || drift > 1.01 && d.ease > 1) {
-			d.scale(max(drift, T[32]))
+		d.ease = min(max(d.ease*math.Sqrt(drift), 0.7), 1.2)
+		d.squeeze = min(max(d.squeeze+1-drift, 0), 2)
+		// A drawing that is being squeezed is never enlarged, or its long links would grow without end.
+		if t > 0.6 && (drift < 0.99 || drift > 1.01 && d.ease > 1) {
+			d.scale(max(drift, 0.95))
 			d.index()
 		}
-		ties.tie(d, price)
+		ties.tie(d, plan.stress)
 		if t > 0.75 {
-			d.skew = T[27]
+			d.skew = 0.03
 		}
 		r.advance(share * (t - last))
 		last = t

@@ -121,7 +121,7 @@ func (p *probe) try(nodes []int32, at []Point) (c float64) {
 			l := span.length() + 1
 			c += p.length * (l - want) * (l - want) / (l * want)
 			if p.squeeze > 0 && l > 0.98*p.median {
-				c += p.squeeze * min(1, (l/p.median-0.98)*T[34])
+				c += p.squeeze * min(1, (l/p.median-0.98)*12) // a steep ramp, which small steps can descend
 			}
 			if math.Abs(span.X) > 0.5 && math.Abs(span.Y) > 0.5 {
 				c += p.skew

@@ -44,12 +44,12 @@ func newSkeleton(d *drawing, p *peeling) *skeleton {
 	slices.SortStableFunc(bonded, func(a, b [2]int32) int { return cmp.Compare(bonds[b].mass, bonds[a].mass) })
 	for _, l := range bonded {
 		if b := bonds[l]; b.mass >= 4 && b.mass >= (p.mass[l[0]]+p.mass[l[1]])/4 && s.shared(l) < 2 {
-			pair(l, LinkLength*max(1, T[2]*(b.nodes/b.chains+1)*min(1, b.chains/3)))
+			pair(l, LinkLength*max(1, 0.7*(b.nodes/b.chains+1)*min(1, b.chains/3)))
 		}
 	}
 	for _, l := range d.links {
 		if p.earOf[l[0]] == none && p.earOf[l[1]] == none && s.shared(l) >= 2 {
-			pair(l, T[3]*LinkLength)
+			pair(l, 3*LinkLength)
 		}
 	}
 	for v, site := range s.siteOf {
@@ -111,8 +111,8 @@ func (s *skeleton) coarse() (*drawing, []float64) {
 	c := newDrawing(&b.network, s.fine.box)
 	c.want, c.cables, c.bend = want, cables, 0
 	for i, m := range mass {
-		r := T[4] * math.Sqrt(max(0, m-2))
-		c.half[i], c.toll[i] = Point{max(r, c.half[i].X), max(r, c.half[i].Y)}, max(1, r/T[5])
+		r := 95 * math.Sqrt(max(0, m-2))
+		c.half[i], c.toll[i] = Point{max(r, c.half[i].X), max(r, c.half[i].Y)}, max(1, r/150)
 	}
 	for e, l := range c.links {
 		c.want[e] = max(c.want[e], 1.2*(c.half[l[0]].X+c.half[l[1]].X))
@@ -129,10 +129,10 @@ func (r *run) build(s *skeleton, seed uint64, rounds int) {
 		r.spread(c, &dice)
 		c.level()
 		copy(c.anchor, c.at)
-		c.pull, c.length, c.through = filled(len(c.at), T[6]/c.medianLink()), T[7], T[8]
+		c.pull, c.length, c.through = filled(len(c.at), 0.2/c.medianLink()), 2, 0.6
 		c.index()
 		a := r.newAnnealer(c, nil, seed)
-		a.cool(rounds, func(t float64) { a.heat, c.overlap = T[9]*(1-t), 1+3*t })
+		a.cool(rounds, func(t float64) { a.heat, c.overlap = 1-t, 1+3*t })
 	}
 	axis := make([]Point, len(s.hubs))
 	for i := range s.hubs {
@@ -175,7 +175,7 @@ func (r *run) build(s *skeleton, seed uint64, rounds int) {
 			bound := p.current(h[:]) - 0.01
 			for k := range 12 {
 				turn := math.Pi * float64(k) / 6
-				at, bias := seat(i, axis[i].turned(heading(turn))), T[10]*math.Abs(math.Sin(turn))*min(1, mass[i]/20)
+				at, bias := seat(i, axis[i].turned(heading(turn))), math.Abs(math.Sin(turn))*min(1, mass[i]/20)
 				if cost := p.cost(h[:], at, bound-bias) + bias; cost < bound {
 					bound = cost
 					d.move(h[:], at)
@@ -185,10 +185,10 @@ func (r *run) build(s *skeleton, seed uint64, rounds int) {
 	}
 	for v, e := range s.earOf {
 		if e == none {
-			d.anchor[v], d.pull[v] = d.at[v], T[11]/LinkLength
+			d.anchor[v], d.pull[v] = d.at[v], 0.05/LinkLength
 		}
 	}
-	r.hangAll(p, s.peeling, int(T[12]))
+	r.hangAll(p, s.peeling, 40)
 }
 
 // hangAll places the ears that are not yet placed, each as soon as its ends are, and short ones first so that they nest.

@@ -15,6 +15,7 @@ const (
 	allPairsUpTo = 450
 	pivots       = 64
 	nearest      = 24
+	roomPerNode  = 115_000 // square pixels
 )
 
 // spread places a connected drawing so that distances on the page follow distances along its links,
@@ -136,11 +137,11 @@ func (d *drawing) makeRoom(mass []float64, dice *dice) float64 {
 	// meanDistance is between two random nodes, if paths stay as they are.
 	meanDistance := func(k float64) (sum float64) {
 		for e, l := range load {
-			sum += l / (weight * total) * max(d.want[e], k*math.Pow(l/weight, T[0]))
+			sum += l / (weight * total) * max(d.want[e], k*math.Pow(l/weight, 0.45))
 		}
 		return sum
 	}
-	need := 0.9 * math.Sqrt(total*T[1]/math.Pi) // the mean distance in a disc with room for all
+	need := 0.9 * math.Sqrt(total*roomPerNode/math.Pi) // the mean distance in a disc with room for all
 	crowding := need / meanDistance(0)
 	if crowding <= 1 {
 		return crowding
@@ -154,7 +155,7 @@ func (d *drawing) makeRoom(mass []float64, dice *dice) float64 {
 		}
 	}
 	for e, l := range load {
-		d.want[e] = max(d.want[e], lo*math.Pow(l/weight, T[0]))
+		d.want[e] = max(d.want[e], lo*math.Pow(l/weight, 0.45))
 	}
 	return crowding
 }

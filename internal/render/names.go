@@ -67,7 +67,7 @@ func (s *scene) pickNames() (notes []string) {
 			lines, _ := s.nameLines(n)
 			size, half, at := captionSize*s.letter, 0.0, xy(n.At.X*s.zoom, n.At.Y*s.zoom)
 			for _, line := range lines {
-				half = max(half, textWidth(line, size)/2)
+				half = max(half, textWidth(line, size)/2+3)
 			}
 			lo := shifted(at, -half, s.nameTop(n)+2)
 			hi := shifted(lo, 2*half, size*1.12*float64(len(lines))-2)

@@ -132,7 +132,24 @@ func (s *scene) draw(c canvas) {
 	for _, i := range late {
 		s.name(&s.Nodes[i])
 	}
+	if len(late) > 0 {
+		s.troubleAgain()
+	}
 	s.drawHeading()
+}
+
+// troubleAgain draws missing links and alarms over the names, so that no name hides one.
+func (s *scene) troubleAgain() {
+	for i := range s.Links {
+		if l := &s.Links[i]; l.Missing > 0 {
+			s.link(l)
+		}
+	}
+	for _, i := range slices.Backward(s.byImportance()) {
+		if n := &s.Nodes[i]; n.Alarms > 0 {
+			s.icon(s.place(n.At), n, s.icons, s.fading && !n.Highlight)
+		}
+	}
 }
 
 func joined(parts ...string) string {
@@ -210,10 +227,10 @@ func (s *scene) icon(at point, n *Node, k float64, faded bool) {
 		}
 		s.polygon(corners, shade(look.fill, faded))
 	}
-	if d := 0.36 * r; k > 0.45 && n.Role != Region && n.Role != Edge { // a router's cross
-		p := pen{colour: paper, width: 1.8 * k}
-		s.line(shifted(at, -d, -d), shifted(at, d, d), p)
-		s.line(shifted(at, -d, d), shifted(at, d, -d), p)
+	if k > 0.45 && n.Role != Region && n.Role != Edge { // two arrows, one each way
+		for _, d := range []float64{0.85 * k, -0.85 * k} {
+			s.polygon([]point{shifted(at, -7*d, -2*d), shifted(at, 8*d, -2*d), shifted(at, 2*d, -8*d), shifted(at, 2*d, -4.5*d), shifted(at, -7*d, -4.5*d)}, paper)
+		}
 	}
 	if alarm != nil && k > 0.35 {
 		count, size := strconv.Itoa(n.Alarms), max(11*k, 9)
