@@ -27,6 +27,7 @@ type drawCommand struct {
 	Output    []string `short:"o" required:"" sep:"none" placeholder:"FILE" help:"A .svg, .png, .drawio or .csv (device,x,y) file to write. Repeat it for several."`
 	Encoding  string   `help:"The CSV file's encoding, such as gbk, if it isn't Unicode."`
 	Positions string   `placeholder:"FILE" help:"A device,x,y file: these devices stay where they are, and the others are fitted in."`
+	Rows      bool     `help:"Put each role in a row of its own, the core on top: best for a leaf and spine fabric."`
 	Title     string   `help:"The picture's title (the file's name)."`
 	Size      int      `placeholder:"PIXELS" help:"A PNG's longest side, from 320 to 8192 (what its names need)."`
 	Spacing   float64  `default:"1" help:"The room between devices, from 0.7 to 4."`
@@ -86,7 +87,15 @@ func (c *drawCommand) Run(e *Env) error {
 			return err
 		}
 	}
-	result, err := layout.Arrange(e.Ctx, g, layout.Options{Goal: layout.Extend, Spacing: c.Spacing, Effort: c.Effort, Seed: c.Seed})
+	options := layout.Options{Goal: layout.Extend, Spacing: c.Spacing, Effort: c.Effort, Seed: c.Seed}
+	if c.Rows {
+		options.Goal = layout.Bands
+		for i, n := range m.Nodes {
+			g.Nodes[i].Fixed = g.Nodes[i].Placed
+			g.Nodes[i].Band = -slices.Index([]render.Role{render.Edge, render.Access, render.Aggregation, render.Core, render.External}, n.Role)
+		}
+	}
+	result, err := layout.Arrange(e.Ctx, g, options)
 	if err != nil {
 		return err
 	}

@@ -41,6 +41,9 @@ func TestDrawingALinkFileAndThenAddingToIt(t *testing.T) {
 	wantEqual(t, "the positions kept", done.Get("positions_kept").Int(), 26)
 	wantText(t, read("more-at.csv"), read("at.csv")+"new,")
 
+	n.Run("draw", n.Write("fabric.csv", "a_device,a_role,b_device,b_role\na,leaf,z,spine\n"), "--rows", "-o", "rows.csv")
+	wantText(t, strings.Join(strings.Fields(read("rows.csv")), " "), ",440 z,", ",120")
+
 	refusedWith(t, n, "is the link file itself", "draw", "links.csv", "-o", "./links.csv")
 	refusedWith(t, n, "is not a file of positions", "draw", "links.csv", "-o", "more.csv")
 	wantEqual(t, "the link file", read("links.csv"), links)

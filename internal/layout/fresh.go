@@ -38,7 +38,7 @@ func (r *run) fresh(d *drawing) {
 	tried, score := make([]*drawing, starts), make([]float64, starts)
 	parallel(starts, runtime.GOMAXPROCS(0), func(_, i int) {
 		// A small network that is mostly ears gets starts of both kinds, and a large one goes by sites if it is crowded.
-		bySites := 2*hanging > n && (n <= smallMap && i%4 == 1 || crowding > 1.2 && (n > smallMap || i%2 == 1))
+		bySites := 2*hanging > n && (n <= smallMap && i%4 == 1 || crowding > 0.95 && (n > smallMap || i%2 == 1))
 		if tried[i] = roomy.clone(); bySites {
 			tried[i] = d.clone()
 		}
@@ -64,7 +64,7 @@ type schedule struct {
 
 var (
 	fromStress = schedule{heat: 0.7, stress: 1, length: 0.3, through: [2]float64{0.15, 0.6}}
-	fromSites  = schedule{heat: 0.2, stress: 4, length: 0.5, through: [2]float64{0.3, 0.9}}
+	fromSites  = schedule{heat: 0.2, stress: 6, length: 0.5, through: [2]float64{0.3, 0.9}}
 )
 
 // clone copies a drawing on which nothing is placed yet.
@@ -99,6 +99,9 @@ func (r *run) attempt(d *drawing, peeled *peeling, bySites bool, seed uint64, ro
 		s := newSkeleton(d, peeled)
 		r.build(s, seed, int(60*math.Sqrt(r.Effort)))
 		a.swings, plan = s.clusters(), fromSites
+		if len(d.at) <= smallMap { // with few sites, stress would pull their chains out of their nests
+			plan.stress = 2.5
+		}
 		for i := range a.swings {
 			a.steps = append(a.steps, step{swing, int32(i)})
 		}

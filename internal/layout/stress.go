@@ -15,7 +15,6 @@ const (
 	allPairsUpTo = 450
 	pivots       = 64
 	nearest      = 24
-	roomPerNode  = 115_000 // square pixels
 )
 
 // spread places a connected drawing so that distances on the page follow distances along its links,
@@ -141,6 +140,8 @@ func (d *drawing) makeRoom(mass []float64, dice *dice) float64 {
 		}
 		return sum
 	}
+	// In square pixels. A larger network has more long links to find lanes for.
+	roomPerNode := min(115_000, 50_000+30*total)
 	need := 0.9 * math.Sqrt(total*roomPerNode/math.Pi) // the mean distance in a disc with room for all
 	crowding := need / meanDistance(0)
 	if crowding <= 1 {
