@@ -44,3 +44,5 @@
 "Allow older algorithms for this device with `netx device set %s --legacy-ssh`.": "请用 `netx device set %s --legacy-ssh` 为该设备允许旧算法。"
 "%s hung up on the login of user %q.": "%s 在用户 %q 登录时断开了连接。"
 "Check the user name, password or key, and that the device has a free line.": "请检查用户名、密码或密钥，并确认设备有空闲的登录线路。"
+"Routers are printing more than %d MB at once, so the output of %s is incomplete.": "路由器同时输出的内容超过 %d MB，因此 %s 的输出不完整。"
+"Ask fewer routers at once, or narrow the command.": "请减少同时查询的路由器，或缩小命令范围。"

@@ -20,6 +20,9 @@ func (s *session) commandFault(ctx context.Context, err error, limit time.Durati
 	case errors.Is(err, errTooLarge):
 		return fault.Failed("output_too_large", "%s printed more than %d bytes, so the output is incomplete.", name, s.maxOutput).
 			Hint("Narrow the command, for example to one prefix or interface.")
+	case errors.Is(err, errCrowded):
+		return fault.Busy("output_too_large", "Routers are printing more than %d MB at once, so the output of %s is incomplete.", s.pool.options.MaxReading>>20, name).
+			Hint("Ask fewer routers at once, or narrow the command.")
 	case errors.Is(err, errQuestion):
 		return asked(s.target, s.screen.tail())
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"netx/internal/cliguard"
@@ -20,6 +21,8 @@ type Pool struct {
 	life    context.Context
 	end     context.CancelFunc
 	claim   Claim // nil if no other process shares the devices
+
+	reading atomic.Int64 // bytes of the outputs that are on their way
 
 	mu    sync.Mutex
 	slots map[string]*slot
@@ -42,6 +45,7 @@ func NewPool(o Options) *Pool {
 	o.IdleTimeout = cmp.Or(o.IdleTimeout, 2*time.Minute)
 	o.ConnectTimeout = cmp.Or(o.ConnectTimeout, 15*time.Second)
 	o.MaxOutput = cmp.Or(o.MaxOutput, 64<<20)
+	o.MaxReading = cmp.Or(o.MaxReading, 640<<20)
 	p := &Pool{options: o, slots: map[string]*slot{}, jumps: map[jumpID]*jumpHost{}, gates: map[credentialID]*gate{}}
 	p.life, p.end = context.WithCancel(context.Background())
 	return p

@@ -12,10 +12,14 @@ import (
 // question. An ordinary command never waits for it.
 const quiet = 250 * time.Millisecond
 
+// smallOutput is read however much else is, and is what is kept of an output that is too large.
+const smallOutput = 1 << 20
+
 // Why a read ended early. The caller, who knows what was being read, makes a fault of these.
 var (
 	errClosed   = errors.New("closed")
 	errTooLarge = errors.New("too large")
+	errCrowded  = errors.New("too much at once")
 	errQuestion = errors.New("question")
 	errForeign  = errors.New("foreign prompt")
 	errAsked    = errors.New("the expected question")
@@ -27,6 +31,7 @@ func (s *session) watch(ctx context.Context, look func(silent int) (done bool, e
 	timer := time.NewTimer(quiet)
 	defer timer.Stop()
 	size, silent := 0, 0
+	defer func() { s.pool.reading.Add(-int64(size)) }()
 	pagedAt, pagedBy := -1, ""
 	for {
 		select {
@@ -42,8 +47,11 @@ func (s *session) watch(ctx context.Context, look func(silent int) (done bool, e
 			if !ok {
 				return errClosed
 			}
-			if size += len(chunk); size > s.maxOutput {
+			size += len(chunk)
+			if all := s.pool.reading.Add(int64(len(chunk))); size > s.maxOutput {
 				return errTooLarge
+			} else if size > smallOutput && all > s.pool.options.MaxReading {
+				return errCrowded
 			}
 			s.screen.write(chunk)
 			silent = 0

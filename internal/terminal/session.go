@@ -18,6 +18,7 @@ import (
 type session struct {
 	target    Target
 	rules     *platform.Session
+	pool      *Pool
 	maxOutput int
 
 	keys    io.Writer
@@ -30,8 +31,8 @@ type session struct {
 	usedAt time.Time
 }
 
-func newSession(t Target, maxOutput int, from io.Reader, to io.Writer, hangUp func()) *session {
-	s := &session{target: t, rules: &t.Platform.Session, maxOutput: maxOutput, keys: to,
+func newSession(t Target, pool *Pool, from io.Reader, to io.Writer, hangUp func()) *session {
+	s := &session{target: t, rules: &t.Platform.Session, pool: pool, maxOutput: pool.options.MaxOutput, keys: to,
 		arrived: make(chan []byte, 16), closed: make(chan struct{})}
 	s.close = sync.OnceFunc(func() {
 		close(s.closed)
@@ -183,6 +184,9 @@ func (s *session) run(ctx context.Context, cmd cliguard.Command, limit time.Dura
 		raw, out.Sent, err = read(ctx, cmd.Line())
 		return err
 	})
+	if errors.Is(err, errTooLarge) || errors.Is(err, errCrowded) {
+		raw = raw[:bytes.LastIndexByte(raw[:min(len(raw), smallOutput)], '\n')+1]
+	}
 	out.Text = clean(s.target, raw)
 	if err != nil {
 		out.Err = s.commandFault(ctx, err, limit)

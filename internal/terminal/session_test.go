@@ -70,7 +70,9 @@ func TestDemoAnswersEveryCommandAndLeaksNoSecret(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			wantText(t, out[0], redact.Mask(target.Platform, text))
+			if refusal(&target.Platform.Session, text) == "" { // as FRR answers for a daemon that isn't running
+				wantText(t, out[0], redact.Mask(target.Platform, text))
+			}
 			if strings.Contains(out[0].Text, "demo-Snmp") || strings.Contains(out[0].Text, "demo-Ospf") {
 				t.Errorf("%s, %s shows a secret", r.Name, line)
 			}
@@ -268,6 +270,16 @@ func TestUnfinishedCommandKeepsItsTextAndStopsTheRest(t *testing.T) {
 		if n := strings.Count(strings.Join(router.Received(), "\n"), "show route"); n != 1 {
 			t.Errorf("%s: sent %d times", code, n)
 		}
+	}
+}
+
+func TestEndlessRoutersShareOneBudget(t *testing.T) {
+	t.Parallel()
+	pool := newPool(t, Options{MaxReading: 2 * smallOutput})
+	_, target := start(t, sim.Router{Quirks: sim.Quirks{Endless: "show route"}})
+	out := run(t, pool, target, "show route")[0]
+	if wantCode(t, out.Err, "output_too_large"); !strings.Contains(out.Err.Error(), "at once") || len(out.Text) > smallOutput || pool.reading.Load() != 0 {
+		t.Errorf("%v: kept %d bytes, and still counts %d", out.Err, len(out.Text), pool.reading.Load())
 	}
 }
 

@@ -234,5 +234,5 @@ func (h hop) shell(client *ssh.Client) (*session, error) {
 	if err := shell.Shell(); err != nil {
 		return nil, err
 	}
-	return newSession(h.target, h.pool.options.MaxOutput, from, to, func() { client.Close() }), nil
+	return newSession(h.target, h.pool, from, to, func() { client.Close() }), nil
 }

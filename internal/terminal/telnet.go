@@ -87,7 +87,7 @@ var (
 
 func (h hop) openTelnet(conn net.Conn) *session {
 	t := &telnet{conn: conn, answered: map[[2]byte]bool{}}
-	return newSession(h.target, h.pool.options.MaxOutput, t, t, func() { conn.Close() })
+	return newSession(h.target, h.pool, t, t, func() { conn.Close() })
 }
 
 // telnetLogin gives the user name and the password, if they are asked for, once each, and learns the prompt.

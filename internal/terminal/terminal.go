@@ -50,6 +50,7 @@ type Options struct {
 	IdleTimeout    time.Duration // an unused session is closed after this; 2 minutes when zero
 	ConnectTimeout time.Duration // for reaching a host, and again for logging in to it; 15 seconds when zero
 	MaxOutput      int           // bytes for one command; 64 MB when zero
+	MaxReading     int64         // bytes for all commands under way, past which the large ones fail; 640 MB when zero
 }
 
 // Output is what came of one command.

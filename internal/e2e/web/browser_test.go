@@ -123,7 +123,10 @@ func (b *browser) press(action string) int {
 	return b.follow(`button[name=action][value="` + action + `"]`)
 }
 
-func (b *browser) click(selector string) { b.t.Helper(); act(b, chromedp.Click(chromedp.CSS(selector))) }
+func (b *browser) click(selector string) {
+	b.t.Helper()
+	act(b, chromedp.Click(chromedp.CSS(selector)))
+}
 
 // fill takes pairs of a selector and a value.
 func (b *browser) fill(pairs ...string) {
