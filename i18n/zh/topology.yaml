@@ -116,7 +116,6 @@
 "Leave out missing links.": "不经过已缺失的链路。"
 "Find the shortest cabled paths between two devices, with the ports of each hop. These are physical links, not the route that traffic takes. A path over a missing link is marked.": "查找两台设备之间最短的物理路径，并给出每跳的端口。这是物理链路，不是流量实际的路由。经过缺失链路的路径会被标出。"
 "Name two different devices.": "请指定两台不同的设备。"
-"The shortest path with no missing link has %d hops. Ask for it with max_hops and active_only.": "不含缺失链路的最短路径有 %d 跳。可用 max_hops 和 active_only 查询。"
 "The end, by its id in the NMS.": "终点在网管中的 ID。"
 "Each end must be named exactly once.": "每一端必须且只能指定一次。"
 "The start, by its id in the NMS.": "起点在网管中的 ID。"
@@ -155,3 +154,4 @@
 "Items of each list on a page: 80 in a summary, 5000 in full.": "每页每个列表的条数：摘要为 80，完整为 5000。"
 "Devices on the view. Without any, all of them.": "视图上的设备。不填则为全部。"
 "Partial: getTopologyView with page=%d has more.": "结果不完整：getTopologyView 加 page=%d 可获取更多。"
+"There is a path with no missing link. To see it, raise max_hops and set active_only.": "存在不含缺失链路的路径。请增大 max_hops 并设置 active_only 以查看。"

@@ -67,6 +67,8 @@ func TestLabMapEqualsItsCabling(t *testing.T) {
 	wantEqual(t, "discovered", cables(c, "active"), strings.Join(want, " "))
 	wantEqual(t, "missing", cables(c, "missing"), "")
 
+	wantText(t, c.Call("queryTopologyEdges", `{"node_id":"r4"}`).Raw, `"node_read_at":"2`, `"peer_count":1`)
+
 	lab.Cut("r1", "r2")
 	netxtest.Eventually(t, "the cut to show", func() bool { n.Run("collect", "r1"); return cables(c, "missing") == want[0] })
 	wantFields(t, c.Call("findTopologyPaths", `{"from_managed_ne_id":"r1","to_managed_ne_id":"r2"}`),
@@ -160,7 +162,7 @@ func TestFabricIsQueriedClassifiedAndDrawnByHand(t *testing.T) {
 		check("queryTopologyNeighborhood", `{"node_id":"core-1","depth":2,"offset":3}`, "nodes.0.name=北京-<b>", "links.#=1", "truncated=false")
 		check("findTopologyPaths", `{"from_managed_ne_id":"CORE-1","to_managed_ne_id":"bj-agg-1"}`, `data.paths.#.status=["missing","active"]`,
 			"data.paths.1.label=core-1 -[Te0/1]-> core-2 -[Te0/3]-> bj-agg-1", "data.paths.1.edges.0.parallel_links=2")
-		wantText(t, c.Call("findTopologyPaths", `{"from_managed_ne_id":"core-1","to_managed_ne_id":"bj-agg-1","max_hops":1}`).Raw, "has 2 hops")
+		wantText(t, c.Call("findTopologyPaths", `{"from_managed_ne_id":"core-1","to_managed_ne_id":"bj-agg-1","max_hops":1}`).Raw, "There is a path")
 		wantText(t, c.Call("findTopologyPaths", `{"from_managed_ne_id":"core-1","to_managed_ne_id":"sh-acc-1"}`).Raw, `"paths":[]`, "no working path")
 		wantText(t, c.Fail("fabric_node_not_found_for_ne_id", "findTopologyPaths", `{"from_managed_ne_id":"cor-1","to_managed_ne_id":"core-2"}`).Raw, "Did you mean core-1")
 		c.Fail("exactly_one_of_to_nms_ne_id_or_to_managed_ne_id_required", "findTopologyPaths", `{"from_managed_ne_id":"core-1"}`)

@@ -37,6 +37,7 @@ type edgeSet struct {
 	firstLink []int32 // by node, into links
 	links     []Link  // by node, then peer
 	linked    []int32 // the edges of each link
+	island    []ID    // by node: the smallest id that it reaches over active links
 	edgesRead cursor
 }
 
@@ -82,6 +83,11 @@ func (g *Graph) Link(a, b ID) Link {
 		return links[i]
 	}
 	return Link{Peer: b}
+}
+
+// Connected reports whether active links join two nodes, by a path of any length.
+func (g *Graph) Connected(a, b ID) bool {
+	return a == b || int(max(a, b)) < len(g.island) && g.island[a] == g.island[b]
 }
 
 // Edges yields the edges of a link, which must not be changed.

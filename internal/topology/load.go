@@ -45,13 +45,12 @@ func (s *Store) catchUp(ctx context.Context, r db.Reader) (*Graph, error) {
 	ctx = context.WithoutCancel(ctx)
 	shared := ports{}
 	for more := true; more; {
-		const after = ` WHERE (revision, id) > (?, ?) ORDER BY revision, id LIMIT ?`
-		var edges []edgeRow
-		if err := r.Select(ctx, &edges, `SELECT * FROM fabric_edges`+after, g.edgesRead.Revision, g.edgesRead.ID, rowsAtOnce); err != nil {
+		edges, err := rowsAfter[edgeRow](ctx, r, "fabric_edges", g.edgesRead)
+		if err != nil {
 			return nil, err
 		}
-		var nodes []*nodeRow
-		if err := r.Select(ctx, &nodes, `SELECT * FROM fabric_nodes`+after, g.nodesRead.Revision, g.nodesRead.ID, rowsAtOnce); err != nil {
+		nodes, err := rowsAfter[*nodeRow](ctx, r, "fabric_nodes", g.nodesRead)
+		if err != nil {
 			return nil, err
 		}
 		for _, e := range edges {
@@ -83,6 +82,15 @@ func (s *Store) catchUp(ctx context.Context, r db.Reader) (*Graph, error) {
 		s.latest = &g
 	}
 	return s.latest, nil
+}
+
+// rowsAfter reads the next rows. SQLite would answer (revision, id) > (?, ?) by scanning the revision from its start.
+func rowsAfter[R any](ctx context.Context, r db.Reader, table string, c cursor) (rows []R, err error) {
+	err = r.Select(ctx, &rows, `SELECT * FROM `+table+` WHERE revision = ? AND id > ? ORDER BY id LIMIT ?`, c.Revision, c.ID, rowsAtOnce)
+	if err == nil && len(rows) == 0 {
+		err = r.Select(ctx, &rows, `SELECT * FROM `+table+` WHERE revision > ? ORDER BY revision, id LIMIT ?`, c.Revision, rowsAtOnce)
+	}
+	return rows, err
 }
 
 func put[T any](list []T, i int, value T) []T {
@@ -186,5 +194,23 @@ func (g *Graph) indexEdges() {
 			g.linked[i] = e.edge
 		}
 		g.firstLink[id+1] = int32(len(g.links))
+	}
+	g.indexIslands()
+}
+
+func (g *Graph) indexIslands() {
+	g.island = make([]ID, len(g.nodes))
+	for first := ID(1); int(first) < len(g.island); first++ {
+		if g.island[first] != 0 {
+			continue
+		}
+		g.island[first] = first
+		for queue := []ID{first}; len(queue) > 0; queue = queue[1:] {
+			for _, l := range g.Links(queue[0]) {
+				if l.Active > 0 && g.island[l.Peer] == 0 {
+					g.island[l.Peer], queue = first, append(queue, l.Peer)
+				}
+			}
+		}
 	}
 }

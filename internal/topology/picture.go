@@ -59,10 +59,7 @@ func (v *View) drawn(lang i18n.Lang, alarms map[ID]Alarms) render.Map {
 	m := render.Map{Title: v.Name, Lang: lang}
 	for i, at := range Points(v.Placed) {
 		p := v.Placed[i]
-		n := render.Node{ID: p.ID.String(), Name: p.Caption(), Role: render.Role(p.Role()), At: at, Alarms: alarms[p.ID].Count, Severity: alarms[p.ID].Worst.String()}
-		if layer := p.Layer(); n.Role == "" && layer != Other {
-			n.Role = render.Role(roles[layer])
-		}
+		n := render.Node{ID: p.ID.String(), Name: p.Caption(), Role: render.Role(RoleOf(p.Name, p.Role())), At: at, Alarms: alarms[p.ID].Count, Severity: alarms[p.ID].Worst.String()}
 		m.Nodes = append(m.Nodes, n)
 	}
 	const mostPorts = 8

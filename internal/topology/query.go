@@ -60,7 +60,10 @@ func (f Filter) Of(nodes []*Node) ([]*Node, error) {
 	keyword, vendor := nameKey(f.Keyword), nameKey(f.Vendor)
 	var chosen []*Node
 	for _, n := range nodes {
-		if status := n.LinkStatus(); n.holds(keyword) && (f.RegionID == "" || n.RegionID == f.RegionID) &&
+		if !n.holds(keyword) {
+			continue
+		}
+		if status := n.LinkStatus(); (f.RegionID == "" || n.RegionID == f.RegionID) &&
 			(f.LinkStatus == "" || f.LinkStatus == status || f.LinkStatus == "linked" && status != "orphaned") &&
 			(vendor == "" || strings.Contains(nameKey(n.Vendor), vendor) || strings.Contains(nameKey(n.Platform), vendor)) &&
 			!slices.ContainsFunc(tests, func(fits func(*Node) bool) bool { return !fits(n) }) {
@@ -137,6 +140,12 @@ func (s *Store) Coverage(ctx context.Context, g *Graph) (Coverage, error) {
 	c, err := s.coverage.Get(ctx)
 	c.Unread = max(0, len(g.Nodes)-c.Read)
 	return c, err
+}
+
+// ReadAt is when a device's own neighbours or interfaces were last read, or zero if they never were.
+func (s *Store) ReadAt(ctx context.Context, id ID) (at db.Time, err error) {
+	err = s.db.Get(ctx, &at, `SELECT COALESCE(MAX(at), 0) FROM fabric_readings WHERE node_id = ?`, id)
+	return at, err
 }
 
 func (s *Store) readCoverage(ctx context.Context) (c Coverage, err error) {

@@ -216,6 +216,9 @@ func TestPathsAreTheShortestOfAll(t *testing.T) {
 		}
 		walk([]ID{q.From})
 		slices.Sort(lengths)
+		if working := g.Paths(PathQuery{1, 2, 1, size, true}); g.Connected(1, 2) != (working != nil) {
+			t.Fatalf("round %d: Connected disagrees with %v", round, working)
+		}
 		got := g.Paths(q)
 		if len(got) != min(q.MaxPaths, len(lengths)) {
 			t.Fatalf("round %d: %v of %v", round, got, all)

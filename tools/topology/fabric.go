@@ -107,6 +107,7 @@ type neighborhoodInput struct {
 
 type neighborhood struct {
 	Center     fabric.ID       `json:"center_node_id"`
+	ReadAt     db.Time         `json:"node_read_at"`
 	Depth      int             `json:"depth"`
 	NodeCount  int             `json:"node_count"`
 	EdgeCount  int             `json:"edge_count"`
@@ -131,6 +132,10 @@ func (g Group) queryNeighborhood() *tools.Tool {
 			if err != nil {
 				return nil, err
 			}
+			readAt, err := g.Store.ReadAt(ctx, center.ID)
+			if err != nil {
+				return nil, err
+			}
 			limit := cmp.Or(in.Limit, 40)
 			h := graph.Around(center.ID, in.Depth, in.Offset, in.Offset+limit)
 			rest := h.Nodes[min(in.Offset, len(h.Nodes)):]
@@ -139,7 +144,7 @@ func (g Group) queryNeighborhood() *tools.Tool {
 				spans := slices.DeleteFunc(slices.Clone(h.Spans), func(s fabric.Span) bool {
 					return slices.Contains(window[n:], s.A) || slices.Contains(window[n:], s.Peer)
 				})
-				out := neighborhood{Center: center.ID, Depth: in.Depth, NodeCount: len(h.Nodes), EdgeCount: h.EdgeCount, LinkCount: h.LinkCount, Missing: h.Missing,
+				out := neighborhood{Center: center.ID, ReadAt: readAt, Depth: in.Depth, NodeCount: len(h.Nodes), EdgeCount: h.EdgeCount, LinkCount: h.LinkCount, Missing: h.Missing,
 					Truncated: n < len(rest), Coverage: coverage, Nodes: each(each(window[:n], graph.Node), nodeOf), Links: each(spans, linkOf)}
 				if out.Truncated {
 					out.NextOffset = in.Offset + n
@@ -169,7 +174,7 @@ type edgesInput struct {
 	Source   string `json:"source" enum:"lldp,ume,manual,subnet" doc:"lldp includes CDP; subnet is inferred from addresses."`
 	Detail   string `json:"detail" default:"adjacency" enum:"adjacency,ports" doc:"ports lists each cable."`
 	Page     int    `json:"page" default:"1" min:"1" max:"1000000"`
-	PageSize int    `json:"page_size" default:"25" min:"1" max:"500"`
+	PageSize int    `json:"page_size" default:"20" min:"1" max:"500"`
 	layerInput
 }
 
@@ -187,10 +192,11 @@ type edgesResult struct {
 }
 
 type peers struct {
-	Peers     []peer `json:"peers"`
-	PeerCount int    `json:"peer_count"`
-	EdgeTotal int    `json:"edge_total"`
-	Complete  bool   `json:"peers_complete"`
+	Peers     []peer  `json:"peers"`
+	PeerCount int     `json:"peer_count"`
+	EdgeTotal int     `json:"edge_total"`
+	Complete  bool    `json:"peers_complete"`
+	ReadAt    db.Time `json:"node_read_at"`
 }
 
 type peer struct {
@@ -231,10 +237,14 @@ func (g Group) queryEdges() *tools.Tool {
 				}
 			}
 			if f.Node != 0 {
+				readAt, err := g.Store.ReadAt(ctx, f.Node)
+				if err != nil {
+					return nil, err
+				}
 				out.peers = &peers{each(out.Links, func(l link) peer {
 					n := graph.Node(l.A + l.B - f.Node)
 					return peer{n.ID, n.Name, n.IP, l.Count}
-				}), links, total, len(out.Links) == links}
+				}), links, total, len(out.Links) == links, readAt}
 			}
 			if in.Detail == "ports" {
 				out.Items = each(edges, func(e *fabric.Edge) edge { return edgeOf(graph, e, cmp.Or(f.Node, e.A)) })

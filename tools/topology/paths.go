@@ -87,13 +87,10 @@ func (g Group) findPaths() *tools.Tool {
 		q := fabric.PathQuery{From: from.ID, To: to.ID, MaxPaths: in.MaxPaths, MaxHops: in.MaxHops, ActiveOnly: in.ActiveOnly}
 		paths := each(graph.Paths(q), func(ids []fabric.ID) path { return pathOf(graph, ids, in.Detail == "full") })
 		out = pathsResult{From: from.ID, To: to.ID, Layer: physical, Detail: in.Detail, PathCount: len(paths), Coverage: coverage, Paths: paths}
-		if !slices.ContainsFunc(paths, func(p path) bool { return p.Status == "active" }) {
-			q.MaxPaths, q.MaxHops, q.ActiveOnly = 1, graph.Size(), true
-			if working := graph.Paths(q); len(working) > 0 {
-				out.Note = call.T(i18n.M("The shortest path with no missing link has %d hops. Ask for it with max_hops and active_only.", len(working[0])-1))
-			} else {
-				out.Note = call.T(i18n.M("netx knows no working path of any length. Links of devices that were never read may be unknown to it."))
-			}
+		if !graph.Connected(from.ID, to.ID) {
+			out.Note = call.T(i18n.M("netx knows no working path of any length. Links of devices that were never read may be unknown to it."))
+		} else if !slices.ContainsFunc(paths, func(p path) bool { return p.Status == "active" }) {
+			out.Note = call.T(i18n.M("There is a path with no missing link. To see it, raise max_hops and set active_only."))
 		}
 		return out, nil
 	})

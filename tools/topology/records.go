@@ -27,7 +27,7 @@ func (in filterInput) filter() fabric.Filter {
 
 type pageInput struct {
 	Page     int `json:"page" default:"1" min:"1" max:"1000000"`
-	PageSize int `json:"page_size" default:"20" min:"1" max:"500"`
+	PageSize int `json:"page_size" default:"15" min:"1" max:"500"`
 	Limit    int `json:"limit" min:"1" max:"500" doc:"Another name for page_size."`
 }
 
