@@ -15,7 +15,7 @@ const (
 	reorderWindow = 2 * time.Minute
 	// clearMemory is how long a source can't bring back the very occurrence that it cleared.
 	clearMemory = 5 * time.Minute
-	// FlapWindow: an alarm that is raised a third time within it is flapping, until it has not been raised for as long.
+	// FlapWindow is the time within which a third raise makes an alarm flapping, until it has not been raised for as long.
 	FlapWindow = 15 * time.Minute
 )
 
