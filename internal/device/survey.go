@@ -87,7 +87,7 @@ func (s *Service) Survey(ctx context.Context, survey Survey, done func(Answers))
 			visits.Go(func() error {
 				answers := s.visit(ctx, d, reads[d.Platform()], entries[i].ID)
 				if ctx.Err() != nil {
-					return nil
+					return nil //nolint:nilerr // Survey reports the interruption once
 				}
 				if len(reads[d.Platform()]) > 0 {
 					mu.Lock()

@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -93,8 +94,8 @@ func TestACollectionClearsOnlyWhatItSawWorking(t *testing.T) {
 		_, err := alarms.Take(ctx, "syslog", raised)
 		must(t, err)
 		port := func(n, oper string) parse.Row { return &parse.Interface{Name: "GigabitEthernet0/" + n, Oper: oper} }
-		attempts := append(succeeded(device, parse.Interfaces, began+5, port("1", parse.Up), port("2", parse.Down), port("3", parse.Up))[0],
-			succeeded(device, parse.OSPFNeighbors, began+5, &parse.OSPFNeighbor{Interface: "GigabitEthernet0/1", NeighborID: "2.2.2.2", Address: "10.0.0.2", State: parse.Full})[0]...)
+		attempts := slices.Concat(succeeded(device, parse.Interfaces, began+5, port("1", parse.Up), port("2", parse.Down), port("3", parse.Up))[0],
+			succeeded(device, parse.OSPFNeighbors, began+5, &parse.OSPFNeighbor{Interface: "GigabitEthernet0/1", NeighborID: "2.2.2.2", Address: "10.0.0.2", State: parse.Full})[0])
 		must(t, s.write(ctx, [][]*attempt{attempts}, ""))
 		s.publish(ctx, []Collected{{Device: device, Began: began, At: began + 5, Tables: []Status{attempts[0].Status, attempts[1].Status}}})
 
