@@ -1,10 +1,14 @@
+//go:build unix
+
 package bench
 
 import (
 	"fmt"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -41,6 +45,18 @@ func (f routeFormat) table(routes int) string {
 	return text.String()
 }
 
+// cpuTime is the processor time used so far, the garbage collector's included.
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // can't fail for this process
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func cleanStart() time.Duration {
+	runtime.GC()
+	return cpuTime()
+}
+
 // BenchmarkParseRoutes reads 100,000 routes into rows in memory, as gotextfsm does.
 func BenchmarkParseRoutes(b *testing.B) {
 	const routes = 100_000
@@ -53,15 +69,15 @@ func BenchmarkParseRoutes(b *testing.B) {
 			}
 			ours, theirs := time.Hour, time.Hour
 			for b.Loop() {
-				start := time.Now()
+				start := cleanStart()
 				_, rows, err := vendors.ByID(f.platform).Parsers.Parse(f.command, text)
-				if ours = min(ours, time.Since(start)); len(rows) != routes {
+				if ours = min(ours, cpuTime()-start); len(rows) != routes {
 					b.Fatal(len(rows), err)
 				}
-				start = time.Now()
+				start = cleanStart()
 				var peer gotextfsm.ParserOutput
 				err = peer.ParseTextString(text, fsm, true)
-				if theirs = min(theirs, time.Since(start)); len(peer.Dict) != routes {
+				if theirs = min(theirs, cpuTime()-start); len(peer.Dict) != routes {
 					b.Fatal(len(peer.Dict), err)
 				}
 			}
@@ -100,6 +116,7 @@ func BenchmarkParseMillionRoutes(b *testing.B) {
 				if err != nil || lines != routes+1 {
 					b.Fatal(lines, err, peak.String())
 				}
+				b.ReportMetric((run.ProcessState.UserTime() + run.ProcessState.SystemTime()).Seconds(), "cpu-s")
 				b.ReportMetric(kilobytes*1024/1e6, "peak-MB")
 			}
 		})

@@ -9,7 +9,7 @@ import (
 // CodedRoutes reads the route tables in which a letter names each route's protocol, as Cisco IOS, IOS XR and EOS
 // print them. These are the largest outputs, so it is written for speed.
 func CodedRoutes(s *Set, text string, emit func(Row)) (recognised, whole bool) {
-	c := codedRoutes{set: s, emit: emit, ports: map[string]string{}, whole: true}
+	c := codedRoutes{set: s, emit: emit, ports: map[string]string{}, hops: map[string]bool{}, whole: true}
 	for line := range strings.Lines(text) {
 		c.read(strings.TrimSpace(line))
 	}
@@ -20,6 +20,8 @@ type codedRoutes struct {
 	set   *Set
 	emit  func(Row)
 	ports map[string]string
+	hops  map[string]bool // those known to be in normal form
+	room  []Route         // rows are allocated in batches
 
 	route             Route        // what its next hops share
 	subnetted         netip.Prefix // the last "is subnetted" heading
@@ -121,6 +123,8 @@ func (c *codedRoutes) hop(text string) {
 	r := c.route
 	for w := ""; text != "" && r.Interface == ""; {
 		switch w, text = word(text); {
+		case w != "" && isDigit(w[0]):
+			c.target(&r, w)
 		case w == "" || w == "is" || w == "directly" || w == "connected" || w == "a" || w == "summary" || w == "indirectly" || w == "via":
 		case w[0] == '[':
 			distance, metric, _ := strings.Cut(strings.TrimSuffix(w[1:], "]"), "/")
@@ -147,15 +151,26 @@ func (c *codedRoutes) hop(text string) {
 	if c.waiting = false; strings.Contains(text, "(!)") {
 		r.Standby = "backup"
 	}
-	c.emit(new(r))
+	if len(c.room) == 0 {
+		c.room = make([]Route, 56) // 8 KB
+	}
+	c.room[0] = r
+	c.emit(&c.room[0])
+	c.room = c.room[1:]
 }
 
 // target takes a word as the next hop or the interface. Ages are neither.
 func (c *codedRoutes) target(r *Route, w string) {
 	if r.NextHop == "" {
+		if c.hops[w] {
+			r.NextHop = w
+			return
+		}
 		address, vrf, _ := strings.Cut(w, "%")
 		if ip, ok := IP(address); ok {
-			r.NextHop, r.NextHopVRF = ip, vrf
+			if r.NextHop, r.NextHopVRF = ip, vrf; len(c.hops) < 4096 {
+				c.hops[w] = ip == w
+			}
 			return
 		}
 	}

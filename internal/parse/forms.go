@@ -120,7 +120,7 @@ func MAC(text string) (string, bool) {
 
 // IP puts an address in its canonical form, without a zone.
 func IP(text string) (string, bool) {
-	if len(text) < 2 || !strings.ContainsAny(text, ".:") {
+	if len(text) < 2 || strings.IndexByte(text, '.') < 0 && strings.IndexByte(text, ':') < 0 {
 		return "", false
 	}
 	a, err := netip.ParseAddr(text)
@@ -136,8 +136,10 @@ func IP(text string) (string, bool) {
 // cidr reads an address with a length or a mask, which may have a label before it. One with neither is a host.
 func cidr(text string) (string, bool) {
 	address, length, ok := strings.Cut(text, "/")
-	if end := strings.IndexAny(text, ", "); !ok && end > 0 {
-		address, length = text[:end], text[strings.LastIndexAny(text, ", :")+1:]
+	if !ok {
+		if end := strings.IndexAny(text, ", "); end > 0 {
+			address, length = text[:end], text[strings.LastIndexAny(text, ", :")+1:]
+		}
 	}
 	a, err := netip.ParseAddr(address)
 	if err != nil {

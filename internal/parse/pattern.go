@@ -28,7 +28,9 @@ type step struct {
 	form    form
 	spaces  bool // a value may hold spaces
 	choices []*step
-	next    *step
+	next    *step      // of a choice: what follows all its alternatives
+	stops   *[256]bool // the bytes before which a value may end
+	repeats bool       // few values fill many rows, so their forms are worth remembering
 }
 
 type stepKind uint8
@@ -76,6 +78,11 @@ func (s *Set) compilePattern(t *Table, source string, next *step) *step {
 		st.text = source[:size]
 	}
 	st.next = s.compilePattern(t, source[size:], next)
+	if st.kind == value || st.kind == count {
+		st.stops = &[256]bool{' ': true, '\t': true, '\n': true}
+		st.next.markStarts(st.stops)
+		st.repeats = st.column != nil && (st.column.Port || st.column.form == "protocol" || st.column.form == "hop")
+	}
 	return st
 }
 
@@ -92,9 +99,9 @@ func (s *Set) compileChoice(t *Table, source string, next *step) *step {
 		case c == '|' && depth == 1:
 			parts, start = append(parts, source[start:i]), i+1
 		case c == '>':
-			st, rest := &step{kind: choice}, s.compilePattern(t, source[i+1:], next)
+			st := &step{kind: choice, next: s.compilePattern(t, source[i+1:], next)}
 			for _, part := range append(parts, source[start:i]) {
-				st.choices = append(st.choices, s.compilePattern(t, part, rest))
+				st.choices = append(st.choices, s.compilePattern(t, part, st.next))
 			}
 			return st
 		}
@@ -194,7 +201,8 @@ type matcher struct {
 	text     string
 	captures []capture
 	steps    int
-	end      int // of the last match
+	end      int                         // of the last match
+	known    map[*step]map[string]string // see step.repeats
 }
 
 func isSpace(b byte) bool     { return b == ' ' || b == '\t' }
@@ -254,22 +262,19 @@ func (m *matcher) match(st *step, at int) bool {
 
 // matchValue tries the shortest value first. It ends at a space, or where the pattern's next text starts.
 func (m *matcher) matchValue(st *step, at int) bool {
-	kept := len(m.captures)
+	kept, text := len(m.captures), m.text
 	anything := st.spaces && st.column == nil
 	if anything && m.match(st.next, at) {
 		return true
 	}
-	for end := at + 1; end <= len(m.text) && m.text[end-1] != '\n'; end++ {
-		if isSpace(m.text[end-1]) {
-			if !st.spaces || end == at+1 && !anything {
-				break
+	for end := at + 1; end <= len(text) && text[end-1] != '\n'; end++ {
+		if !isSpace(text[end-1]) {
+			for stops := st.stops; end < len(text) && !stops[text[end]]; {
+				end++
 			}
-			if !anything {
-				continue
-			}
-		}
-		lineEnds := m.atLineEnd(end)
-		if !lineEnds && !isSpace(m.text[end]) && !startsWith(st.next, m.text[end]) {
+		} else if !st.spaces || end == at+1 && !anything {
+			break
+		} else if !anything || end < len(text) && !st.stops[text[end]] {
 			continue
 		}
 		if st.spaces && st.next == nil && !m.atLineEnd(m.skipSpaces(end)) {
@@ -278,12 +283,9 @@ func (m *matcher) matchValue(st *step, at int) bool {
 		if m.steps++; m.steps > maxSteps {
 			break
 		}
-		text, ok := m.text[at:end], true
-		if st.form != nil {
-			text, ok = st.form(text)
-		}
+		normal, ok := m.normal(st, text[at:end])
 		if m.captures = m.captures[:kept]; ok && (st.column != nil || st.kind == count) {
-			m.captures = append(m.captures, capture{st.column, text})
+			m.captures = append(m.captures, capture{st.column, normal})
 		}
 		if ok && m.match(st.next, end) {
 			return true
@@ -292,19 +294,50 @@ func (m *matcher) matchValue(st *step, at int) bool {
 	return false
 }
 
-// startsWith reports whether a step can start with plain text whose first byte is b.
-func startsWith(st *step, b byte) bool {
+func (m *matcher) normal(st *step, text string) (string, bool) {
+	switch {
+	case st.form == nil:
+		return text, true
+	case !st.repeats || len(m.text) < 1<<14:
+		return st.form(text)
+	case m.known == nil:
+		m.known = map[*step]map[string]string{}
+	}
+	known := m.known[st]
+	if normal, ok := known[text]; ok {
+		return normal, true
+	} else if known == nil {
+		known = map[string]string{}
+		m.known[st] = known
+	}
+	normal, ok := st.form(text)
+	if ok && len(known) < 4096 {
+		known[text] = normal
+	}
+	return normal, ok
+}
+
+// markStarts marks the first bytes of the plain texts that a step can start with.
+func (st *step) markStarts(starts *[256]bool) {
 	switch {
 	case st == nil:
-		return false
 	case st.kind == constant:
-		return startsWith(st.next, b)
-	case st.kind == choice:
+		st.next.markStarts(starts)
+	case st.kind == literal:
+		starts[st.text[0]] = true
+	default:
 		for _, c := range st.choices {
-			if startsWith(c, b) {
-				return true
-			}
+			c.markStarts(starts)
 		}
 	}
-	return st.kind == literal && st.text[0] == b
+}
+
+// needle is the longest text that the first line of every match holds.
+func (st *step) needle(wraps bool) (longest string) {
+	for ; st != nil && st.kind != wrap && (st.kind != choice || !wraps); st = st.next {
+		if st.kind == literal && len(st.text) > len(longest) {
+			longest = st.text
+		}
+	}
+	return longest
 }

@@ -32,6 +32,7 @@ type rule struct {
 	verb     string
 	pattern  *step
 	anywhere bool
+	needle   string // rules out most lines cheaply
 }
 
 // compile reads Rules. It panics on a mistake, since they are built in.
@@ -77,7 +78,8 @@ func (s *Set) compile() (readers []*reader) {
 			r.json = append(r.json, s.compileJSON(r.table, rest))
 		case "head", "row", "also", "more", "drop", "close", "mute", "set", "put", "ctx", "total", "end", "skip", "stop", "bad", "none":
 			source, anywhere := strings.CutPrefix(rest, "~")
-			rule := &rule{verb, s.compilePattern(r.table, source, nil), anywhere}
+			pattern := s.compilePattern(r.table, source, nil)
+			rule := &rule{verb, pattern, anywhere, pattern.needle(strings.Contains(source, " // "))}
 			r.prose = r.prose || verb == "set"
 			if r.hasEnd = r.hasEnd || verb == "end"; verb == "none" {
 				r.none = append(r.none, rule)

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"cmp"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -129,9 +130,10 @@ func (p *run) readLines() {
 		if at = p.skipSpaces(at); p.atLineEnd(at) {
 			continue
 		}
-		matched, first := false, p.text[at]
+		matched, line := false, p.text[at:p.nextLine(at)]
 		for _, r := range p.rules {
-			if !r.anywhere && r.pattern.kind == literal && r.pattern.text[0] != first || p.muted && r.verb != "ctx" || !p.try(r, at) {
+			if !r.anywhere && r.pattern.kind == literal && r.pattern.text[0] != line[0] || p.muted && r.verb != "ctx" ||
+				!strings.Contains(line, r.needle) || !p.try(r, at) {
 				continue
 			}
 			matched = true
@@ -145,8 +147,8 @@ func (p *run) readLines() {
 			p.lastStray = false
 		case !p.recognised || p.muted:
 		case !p.prose:
-			p.stray(strings.TrimSpace(p.text[at:p.nextLine(at)]))
-		case p.rows == 0 && p.row == nil && address.MatchString(p.text[at:p.nextLine(at)]):
+			p.stray(strings.TrimSpace(line))
+		case p.rows == 0 && p.row == nil && address.MatchString(line):
 			p.strays++ // a heading followed by addresses is no empty table
 		}
 	}
@@ -195,7 +197,9 @@ func (p *run) apply(r *rule) {
 		}
 		p.assign(p.captures, false)
 		if !p.continued {
-			p.opening = append(p.opening, slices.DeleteFunc(slices.Clone(p.captures), isParticular)...)
+			p.opening = append(p.opening, p.captures...)
+			own := len(p.opening) - len(p.captures)
+			p.opening = p.opening[:own+len(slices.DeleteFunc(p.opening[own:], isParticular))]
 		}
 		p.continued = true
 		p.assign(p.opening, false)
@@ -246,15 +250,22 @@ func (p *run) start() {
 
 // assign stores values in the current row. A column keeps its first value unless replace is set.
 func (p *run) assign(values []capture, replace bool) {
+	if len(values) == 0 {
+		return
+	}
+	row := reflect.ValueOf(p.row).Elem()
 	for _, c := range values {
 		if c.column == nil {
 			continue
 		}
-		switch f := c.column.Field(p.row).(type) {
-		case *string:
-			if *f == "" || replace {
-				*f = c.text
+		field := row.Field(c.column.index)
+		if c.column.Type == TextType {
+			if replace || field.Len() == 0 {
+				field.SetString(c.text)
 			}
+			continue
+		}
+		switch f := field.Addr().Interface().(type) {
 		case *Int:
 			if n, err := strconv.ParseInt(c.text, 10, 64); err == nil && (!f.Known || replace) {
 				*f = IntOf(n)

@@ -97,7 +97,7 @@ func (s *Set) Each(command, output string, emit func(Row)) (*Table, error) {
 
 // Parse is Each, with the rows in a slice.
 func (s *Set) Parse(command, output string) (*Table, []Row, error) {
-	rows := []Row{}
+	rows := make([]Row, 0, strings.Count(output, "\n"))
 	t, err := s.Each(command, output, func(r Row) { rows = append(rows, r) })
 	if err != nil {
 		return t, nil, err
