@@ -121,7 +121,8 @@ func (c *codedRoutes) hop(text string) {
 		return
 	}
 	r := c.route
-	for w := ""; text != "" && r.Interface == ""; {
+	for text != "" && r.Interface == "" {
+		var w string
 		switch w, text = word(text); {
 		case w != "" && isDigit(w[0]):
 			c.target(&r, w)

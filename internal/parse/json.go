@@ -171,7 +171,8 @@ func (st jsonStep) capture(to []capture, text string) []capture {
 }
 
 func (p *run) jsonRow(r *jsonRule, trail []gjson.Result, keys []capture) {
-	values := append(p.captures[:0], keys...)
+	values := p.captures[:0]
+	values = append(values, keys...)
 	for _, f := range r.fields {
 		from := trail[len(trail)-1-f.up]
 		switch {

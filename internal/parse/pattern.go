@@ -268,13 +268,14 @@ func (m *matcher) matchValue(st *step, at int) bool {
 		return true
 	}
 	for end := at + 1; end <= len(text) && text[end-1] != '\n'; end++ {
-		if !isSpace(text[end-1]) {
+		switch {
+		case !isSpace(text[end-1]):
 			for stops := st.stops; end < len(text) && !stops[text[end]]; {
 				end++
 			}
-		} else if !st.spaces || end == at+1 && !anything {
-			break
-		} else if !anything || end < len(text) && !st.stops[text[end]] {
+		case !st.spaces || end == at+1 && !anything:
+			return false
+		case !anything || end < len(text) && !st.stops[text[end]]:
 			continue
 		}
 		if st.spaces && st.next == nil && !m.atLineEnd(m.skipSpaces(end)) {

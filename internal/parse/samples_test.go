@@ -62,13 +62,15 @@ func requiredSamples(t testing.TB) (samples []sample) {
 	return samples
 }
 
+const misspelled = "bandwith" //nolint:misspell // a field of one template
+
 // theirNames lists, for each of our columns, the fields that templates keep it in. The first that a record has counts.
 var theirNames = map[*parse.Table]string{
 	parse.Facts: "hostname=hostname model=model,hardware,platform version=product_version,version,os,image,junos_version " +
 		"serial=serial,serial_number uptime_s=uptime",
 	parse.Interfaces: "interface=interface,port_id admin=admin_state,admin oper=link_status,line_status,physical,port_state " +
 		"protocol=protocol_status,protocol description=description,interface_description addresses=ip_address mac=mac_address,hw_address " +
-		"mtu=l2mtu,oper_mtu,mtu speed_mbps=bandwidth,bandwith,bw duplex=duplex in_errors=input_errors out_errors=output_errors crc_errors=crc " +
+		"mtu=l2mtu,oper_mtu,mtu speed_mbps=bandwidth," + misspelled + ",bw duplex=duplex in_errors=input_errors out_errors=output_errors crc_errors=crc " +
 		"in_packets=input_packets out_packets=output_packets",
 	parse.Optics: "interface=interface,port rx_dbm=rx_pwr,rx_power,rx_value tx_dbm=tx_pwr,tx_power,tx_value " +
 		"temperature_c=temperature,temp,temperature_value rx_low_dbm=rx_alarm_low rx_high_dbm=rx_alarm_high tx_low_dbm=tx_alarm_low tx_high_dbm=tx_alarm_high",
@@ -124,7 +126,7 @@ func agrees(c *parse.Column, row parse.Row, record map[string]any, theirs string
 		return ours == ""
 	case c.Name == "admin" && record["hardware_media"] != nil: // IOS XR's template keeps the line protocol here
 		return parse.Interfaces.Column("protocol").Normal(theirs) == row.(*parse.Interface).Protocol
-	case c.Name == "mtu" && (ours == "" || record["bandwith"] != nil): // these templates keep the IP MTU
+	case c.Name == "mtu" && (ours == "" || record[misspelled] != nil): // these templates keep the IP MTU
 		ours = row.(*parse.Interface).IPMTU.String()
 	case c.Name == "speed_mbps" && c.Normal(theirs) == theirs && ours == "": // below 1 Mbit/s
 		return true

@@ -15,11 +15,11 @@ type Number[T int64 | float64] struct {
 	Known bool
 }
 
-// The numbers that columns hold.
-type (
-	Int   = Number[int64]
-	Float = Number[float64]
-)
+// Int is a column's whole number.
+type Int = Number[int64]
+
+// Float is a column's level or temperature.
+type Float = Number[float64]
 
 // IntOf is a known whole number.
 func IntOf(n int64) Int { return Int{n, true} }

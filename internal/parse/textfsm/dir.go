@@ -114,11 +114,12 @@ func lookUp(index, platform, command string) (templates string, err error) {
 			}
 			return ""
 		}
-		if len(cells) < len(header) {
+		switch {
+		case len(cells) < len(header):
 			return "", fmt.Errorf("line %d: want %d columns", i+1, len(header))
-		} else if matches(cell("Platform", "Vendor"), platform) && matches(cell("Command"), command) {
+		case matches(cell("Platform", "Vendor"), platform) && matches(cell("Command"), command):
 			return cell("Template"), nil
-		} else if err != nil {
+		case err != nil:
 			return "", fmt.Errorf("line %d: %w", i+1, err)
 		}
 	}
