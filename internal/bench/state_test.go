@@ -78,8 +78,8 @@ func BenchmarkCollect(b *testing.B) {
 	}
 }
 
-// BenchmarkGrowth collects a network in which only counters move, and reports how the database's files grow in the
-// second half of the rounds, long after retention is reached.
+// BenchmarkGrowth collects a network in which only counters move, and reports how the database's file grows once every
+// retention is reached. The longest is the queue's, which keeps finished items for up to 90 seconds.
 func BenchmarkGrowth(b *testing.B) {
 	const size = 100
 	n, network := netxtest.New(b, ""), sim.Generate(size)
@@ -96,7 +96,7 @@ func BenchmarkGrowth(b *testing.B) {
 		}
 		return float64(info.Size())
 	}
-	half, end := after(60), after(60)
+	settled, end := after(110), after(70)
 	b.ReportMetric(end/1e6, "MB")
-	b.ReportMetric(end/half, "end/half")
+	b.ReportMetric(end/settled, "end/settled")
 }
