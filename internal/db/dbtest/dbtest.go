@@ -60,7 +60,10 @@ func PostgresURL(t testing.TB) string {
 		}
 	}
 	run("CREATE DATABASE " + name)
-	t.Cleanup(func() { run("DROP DATABASE " + name + " WITH (FORCE)") })
+	t.Cleanup(func() { // WITH (FORCE) fails if it meets autovacuum, which this account may not stop
+		run("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = current_user AND datname = '" + name + "'")
+		run("DROP DATABASE " + name)
+	})
 	u.Path = "/" + name
 	return u.String()
 }
