@@ -21,8 +21,8 @@ func (r *run) fresh(d *drawing) {
 		hanging += len(e.nodes)
 	}
 	// The search for each node shrinks as the whole map grows, down to a floor.
-	sweeps := r.Effort * 10_000 / math.Pow(float64(max(r.size, 60)), 0.75)
-	if r.size > smallMap {
+	sweeps := r.Effort * 4_000 / math.Pow(float64(max(r.size, 60)), 0.75)
+	if r.size > smallMap { // its sweeps make half the tries
 		sweeps = r.Effort * max(18, 7_000/math.Pow(float64(r.size), 0.75))
 	}
 	if len(d.links) < n { // a tree has no crossings to lose
@@ -30,7 +30,7 @@ func (r *run) fresh(d *drawing) {
 	}
 	starts := 1
 	if n <= wideFrom {
-		starts = 2 * int(max(1, min(sweeps/150, 8)))
+		starts = 2 * int(max(1, min(sweeps/80, 8)))
 	}
 	if n < 12 {
 		sweeps, starts = min(sweeps, float64(4*len(d.links)*n)), min(starts, 2)

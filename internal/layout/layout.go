@@ -67,8 +67,10 @@ const (
 
 // The bounds of Options.Spacing and Options.Effort.
 const (
-	MinSpacing, MaxSpacing = 0.7, 4.0
-	MinEffort, MaxEffort   = 0.05, 16.0
+	MinSpacing = 0.7
+	MaxSpacing = 4.0
+	MinEffort  = 0.05
+	MaxEffort  = 16.0
 )
 
 // Options steer a run. The zero value is a fresh layout.

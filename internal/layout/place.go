@@ -187,8 +187,8 @@ func (r *run) vacancy(p *probe, v int32, near Point, radius float64, spots int) 
 	return best
 }
 
-// separate moves nodes that overlap to free spots near by, and returns how many. The busiest stay.
-func (r *run) separate(d *drawing) int {
+// separate moves nodes that overlap to free spots near by. The busiest stay.
+func (r *run) separate(d *drawing) {
 	order, placed := d.all(), slices.Clone(d.placed)
 	rank := func(v int32) int {
 		if d.fixed[v] {
@@ -212,7 +212,6 @@ func (r *run) separate(d *drawing) int {
 		d.anchor[v], d.pull[v] = d.at[v], 1/LinkLength
 		d.put(v, r.vacancy(p, v, d.at[v], 8, 24))
 	}
-	return len(out)
 }
 
 // tolerance is 1 where positions are new, and so will be rounded, and 0 where a user's boxes may touch.

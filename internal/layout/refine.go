@@ -115,13 +115,13 @@ func (f *refiner) straighten() {
 			if math.Abs(span.Y) > math.Abs(span.X) {
 				flat = Point{0, math.Copysign(flat.X, span.Y)}
 			}
-			now, _ := straightness(whole)
+			now := straightness(whole)
 			for _, line := range [][2]Point{{a.towards(b, 1/(k+1)), a.towards(b, k/(k+1))}, {mid.minus(flat), mid.plus(flat)}, {head, tail}} {
 				to := make([]Point, len(inner))
 				for i := range to {
 					to[i] = line[0].towards(line[1], float64(i)/max(k-1, 1))
 				}
-				if then, _ := straightness(slices.Concat([]Point{a}, to, []Point{b})); then > now+0.01 && f.offer(inner, to) {
+				if then := straightness(slices.Concat([]Point{a}, to, []Point{b})); then > now+0.01 && f.offer(inner, to) {
 					break
 				}
 			}
@@ -204,15 +204,8 @@ func pathLength(at []Point) (sum float64) {
 	return sum
 }
 
-// straightness is a path's end-to-end distance over its length, and how many of its bends pass 40°.
-func straightness(at []Point) (ratio float64, kinks int) {
-	for i := 2; i < len(at); i++ {
-		if at[i].minus(at[i-1]).unit().dot(at[i-1].minus(at[i-2]).unit()) < math.Cos(40*math.Pi/180) {
-			kinks++
-		}
-	}
-	return at[0].to(at[len(at)-1]) / max(pathLength(at), 1e-9), kinks
-}
+// straightness is a path's end-to-end distance over its length.
+func straightness(at []Point) float64 { return at[0].to(at[len(at)-1]) / max(pathLength(at), 1e-9) }
 
 type axis int
 
