@@ -120,3 +120,5 @@
 "User name": "用户名"
 "User": "用户"
 "disabled": "已停用"
+"The configuration's history has no such change.": "配置历史中没有此次变更。"
+"It may be older than the history that is kept.": "它可能早于所保留的历史。"

@@ -25,7 +25,8 @@ type State struct {
 
 // Tools declares them.
 func (g State) Tools() []*tools.Tool {
-	return []*tools.Tool{g.queryNetworkState(), g.searchOutputs(), g.diffConfig(), g.refreshNetworkState()}
+	return []*tools.Tool{g.queryNetworkState(), g.searchOutputs(), g.diffConfig(), g.refreshNetworkState(),
+		g.getCollectionHealth(), g.listDeviceTables(), g.getConfigHistory()}
 }
 
 // Chosen is the selector argument.

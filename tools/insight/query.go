@@ -25,7 +25,8 @@ type queryInput struct {
 	Paging
 }
 
-type queryResult struct {
+// QueryResult is the answer of queryNetworkState.
+type QueryResult struct {
 	Table     string              `json:"table"`
 	At        db.Time             `json:"at,omitzero"`
 	Total     int                 `json:"total"`
@@ -41,19 +42,19 @@ func (g State) queryNetworkState() *tools.Tool {
 	return tools.Define(tools.Spec{
 		Name: "queryNetworkState", Group: tools.Insight, Scope: rbac.DevicesRead, ReadOnly: true,
 		Description: i18n.M("Query the collected state of any number of routers in vendor-neutral tables, now or at a past time: ports, neighbours, ARP, routes and more. Reaches no router. Read coverage first: it gives the data's age and the devices that are stale or unknown, for which no rows doesn't mean fine. A column that a row lacks is unknown."),
-	}, func(ctx context.Context, call *tools.Call, in queryInput) (queryResult, error) {
+	}, func(ctx context.Context, call *tools.Call, in queryInput) (QueryResult, error) {
 		q, columns, err := in.question()
 		if err == nil {
 			q.Query, err = g.query(ctx, in.Chosen, in.At)
 		}
 		if err != nil {
-			return queryResult{}, err
+			return QueryResult{}, err
 		}
 		a, err := g.Store.Ask(ctx, q)
 		if err != nil {
-			return queryResult{}, err
+			return QueryResult{}, err
 		}
-		out := queryResult{Table: q.Table.Name, At: q.At, Total: a.Total, Groups: len(a.Groups), Undecided: a.Undecided, Seen: a.Seen,
+		out := QueryResult{Table: q.Table.Name, At: q.At, Total: a.Total, Groups: len(a.Groups), Undecided: a.Undecided, Seen: a.Seen,
 			Coverage: Cover(call, &a.Coverage, q.At)}
 		if a.Undecided > 0 {
 			out.Note = call.T(i18n.M("%d more rows lack a number that a filter compares, so they may fit too.", a.Undecided))

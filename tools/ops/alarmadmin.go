@@ -173,6 +173,7 @@ func (g *Alarms) operations() []*tools.Tool {
 	return []*tools.Tool{
 		importer("importAlarms", g.Store.Import), importer("importNes", g.Store.ImportNEs),
 		tools.Define(reading("exportAlarms"), g.export), tools.Define(reading("listAlarmEvents"), g.events), tools.Define(reading("listAlarmFeeds"), g.feeds),
+		tools.Define(reading("getAlarmOverview"), g.overview), tools.Define(reading("tallyAlarms"), g.tally),
 		tools.Define(tools.Spec{Name: "forgetAlarmFeed", Scope: rbac.OpsWrite}, func(ctx context.Context, _ *tools.Call, in FeedName) (FeedName, error) {
 			return in, g.Store.ForgetFeed(ctx, in.Feed)
 		}),

@@ -75,6 +75,7 @@ func fitPage[T any](call *tools.Call, p Paging, fetch func(offset, limit int) ([
 type AlarmItem struct {
 	Number         int64          `json:"number,omitempty"`
 	Key            string         `json:"alarm_key"`
+	DeviceID       string         `json:"-"` // empty unless netx manages the device
 	NEID           string         `json:"ne_id"`
 	NEName         *string        `json:"ne_name,omitempty"`
 	UserLabel      string         `json:"user_label"`
@@ -103,7 +104,7 @@ type AlarmItem struct {
 }
 
 func alarmItem(call *tools.Call, r *alarm.Row) AlarmItem {
-	item := AlarmItem{Number: r.ID, Key: r.Key, NEID: r.NEID, NEName: new(""), HostName: r.Host, Object: r.Object, EventType: r.EventType, Cause: r.Cause,
+	item := AlarmItem{Number: r.ID, Key: r.Key, DeviceID: r.DeviceID, NEID: r.NEID, NEName: new(""), HostName: r.Host, Object: r.Object, EventType: r.EventType, Cause: r.Cause,
 		NotificationID: r.NotificationID, Severity: r.Severity, IsCleared: r.IsCleared(), TimeCreated: r.RaisedAt, LastSeen: r.LastSeen,
 		ClearedAt: r.ClearedAt, ClearedBy: r.ClearedBy, Source: r.Source, Kind: r.Kind, Port: r.Port, Peer: r.Peer, Count: r.Count,
 		AckedBy: r.AckedBy, AckNote: r.AckNote, Flapping: r.Flapping, Expected: r.Expected}

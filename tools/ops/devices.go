@@ -90,7 +90,8 @@ type getInput struct {
 	NeID string `json:"ne_id" required:"true" doc:"The device's name, address or id."`
 }
 
-type managedNEDetail struct {
+// ManagedNEDetail is the answer of getManagedNe.
+type ManagedNEDetail struct {
 	ManagedNE
 	ConnectDetail string     `json:"connect_detail"`
 	Capability    capability `json:"capability"`
@@ -116,12 +117,12 @@ func (g Group) getManagedNe() *tools.Tool {
 	return tools.Define(tools.Spec{
 		Name: "getManagedNe", Group: tools.Ops, Scope: rbac.DevicesRead, ReadOnly: true,
 		Description: i18n.M("Get one router: its platform, the command verb and pipe filters that it takes, and why its last login failed, if it did. Reaches no router."),
-	}, func(ctx context.Context, call *tools.Call, in getInput) (managedNEDetail, error) {
+	}, func(ctx context.Context, call *tools.Call, in getInput) (ManagedNEDetail, error) {
 		d, contact, err := g.Inventory.Get(ctx, in.NeID)
 		if err != nil {
-			return managedNEDetail{}, err
+			return ManagedNEDetail{}, err
 		}
-		out := managedNEDetail{ManagedNE: managedNE(d, contact), Capability: base}
+		out := ManagedNEDetail{ManagedNE: managedNE(d, contact), Capability: base}
 		if failure := contact.Failure.V; failure != nil {
 			out.ConnectDetail = call.T(failure.Cause) + " " + call.T(failure.Next)
 		}

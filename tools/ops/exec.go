@@ -120,7 +120,8 @@ func (in execInput) request(call *tools.Call) (device.Request, error) {
 	return r, nil
 }
 
-type acknowledgement struct {
+// Acknowledgement is the answer of execManagedNe when it has started a job.
+type Acknowledgement struct {
 	Async       bool   `json:"async"`
 	Status      string `json:"status"`
 	JobID       string `json:"job_id"`
@@ -137,7 +138,7 @@ type acknowledgement struct {
 const pollAfterMS = 5000
 
 func acknowledge(call *tools.Call, id string, devices int, sofar any) tools.Reply {
-	ack := acknowledgement{Async: true, Status: "running", JobID: id, NeCount: devices, PollTool: jobTool, PollAfterMS: pollAfterMS, Result: sofar,
+	ack := Acknowledgement{Async: true, Status: "running", JobID: id, NeCount: devices, PollTool: jobTool, PollAfterMS: pollAfterMS, Result: sofar,
 		Hint: call.T(i18n.M("Still running. Call getNeExecJob with this job_id now; it waits for results. Don't send the commands again."))}
 	ack.ExamplePoll.JobID = id
 	return tools.Reply{Data: ack, Flat: true}

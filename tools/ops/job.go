@@ -25,7 +25,8 @@ type jobInput struct {
 	sizeInput
 }
 
-type jobState struct {
+// JobState is the answer of getNeExecJob. For one device, Result is a DeviceResult once it has answered.
+type JobState struct {
 	OK          bool        `json:"ok"`
 	JobID       string      `json:"job_id"`
 	Status      jobs.Status `json:"status"`
@@ -54,7 +55,7 @@ func (g Group) getNeExecJob() *tools.Tool {
 			return tools.Reply{}, err
 		}
 		answer, err := pager{call, job, in.budget(), in.Start, in.FailedOnly, in.TargetIndex, in.Offset}.answer(ctx)
-		state := jobState{OK: true, JobID: job.ID, Status: job.Status, Kind: job.Kind, NeCount: job.Parts, Terminal: !job.Running(), Result: answer.Data,
+		state := JobState{OK: true, JobID: job.ID, Status: job.Status, Kind: job.Kind, NeCount: job.Parts, Terminal: !job.Running(), Result: answer.Data,
 			CreatedAtMS: int64(job.CreatedAt), UpdatedAtMS: int64(job.UpdatedAt), DurationMS: int64(job.UpdatedAt - job.CreatedAt)}
 		if job.Running() {
 			state.PollAfterMS, state.DurationMS = pollAfterMS, int64(db.Now()-job.CreatedAt)

@@ -75,7 +75,7 @@ func (p pager) one(ctx context.Context) (tools.Reply, error) {
 }
 
 func (p pager) batch(ctx context.Context) (tools.Reply, error) {
-	b := batchResult{Summary: summary{Total: p.job.Parts}, Results: []deviceResult{}}
+	b := batchResult{Summary: summary{Total: p.job.Parts}, Results: []DeviceResult{}}
 	var results []device.Result
 	room, promised := p.budget-envelopeRoom, 0
 	for _, part := range p.job.Finished {
@@ -122,7 +122,7 @@ func (p pager) sayWhatIsLeft(b *batchResult) {
 	if b.NextStart != nil {
 		notes = append(notes, p.call.T(i18n.M("Partial: more rows follow. Call getNeExecJob with this job_id and start=%d.", *b.NextStart)))
 	}
-	if slices.ContainsFunc(b.Results, func(r deviceResult) bool { return r.Truncated }) {
+	if slices.ContainsFunc(b.Results, func(r DeviceResult) bool { return r.Truncated }) {
 		notes = append(notes, p.call.T(i18n.M("Partial: for the rest of a truncated row, call getNeExecJob with this job_id, its target_index, and its next_offset as offset.")))
 	}
 	if notes != nil {
@@ -131,7 +131,7 @@ func (p pager) sayWhatIsLeft(b *batchResult) {
 }
 
 // fill gives a row as much of its output as takes room bytes of JSON, ending at a line's end if it can.
-func (p pager) fill(ctx context.Context, row *deviceResult, r device.Result, room int) error {
+func (p pager) fill(ctx context.Context, row *DeviceResult, r device.Result, room int) error {
 	text, err := p.job.Output(ctx, r, p.offset, room+utf8.UTFMax)
 	if err != nil {
 		return err
@@ -148,7 +148,7 @@ func (p pager) fill(ctx context.Context, row *deviceResult, r device.Result, roo
 	return nil
 }
 
-func overhead(row deviceResult) int {
+func overhead(row DeviceResult) int {
 	text, _ := tools.Marshal(row) // plain fields always encode
 	return len(text) + len(`,"output":"",`) + cutRoom
 }

@@ -22,8 +22,8 @@ type execDevice struct {
 	HopEnabled    bool             `json:"hop_enabled"`
 }
 
-// deviceResult is one device's result on the wire, alone or as a row of a batch.
-type deviceResult struct {
+// DeviceResult is one device's result on the wire, alone or as a row of a batch.
+type DeviceResult struct {
 	OK          bool   `json:"ok"`
 	TargetIndex *int   `json:"target_index,omitempty"`
 	NeID        string `json:"ne_id,omitempty"`
@@ -49,7 +49,7 @@ type parsedOutput struct {
 }
 
 // show gives a result its output, or a part of that, with any rows apart from the text.
-func (out *deviceResult) show(r device.Result, text string) {
+func (out *DeviceResult) show(r device.Result, text string) {
 	if !r.Parsed {
 		out.Output = text
 		return
@@ -93,7 +93,7 @@ type batchResult struct {
 	Summary     summary `json:"summary"`
 	NextStart   *int    `json:"next_start,omitempty"`
 	more
-	Results []deviceResult `json:"results"`
+	Results []DeviceResult `json:"results"`
 }
 
 type summary struct {
@@ -117,8 +117,8 @@ func (s *summary) count(ok bool, size int) (listed bool) {
 	return size > 0
 }
 
-func wireResult(call *tools.Call, r device.Result, single bool) deviceResult {
-	out := deviceResult{OK: r.Failure == nil, Problem: tools.Describe(r.Failure, call.Lang)}
+func wireResult(call *tools.Call, r device.Result, single bool) DeviceResult {
+	out := DeviceResult{OK: r.Failure == nil, Problem: tools.Describe(r.Failure, call.Lang)}
 	out.show(r, r.Output)
 	if r.Matched && out.OK && !single { // a short row, so that many fit
 		out.TargetIndex, out.NeID = &r.Index, r.Device.Name
@@ -141,7 +141,7 @@ func wholeReply(call *tools.Call, results []device.Result, single bool) tools.Re
 	if single {
 		return tools.Reply{Data: wireResult(call, results[0], true), Failure: results[0].Failure}
 	}
-	batch := batchResult{Summary: summary{Total: len(results)}, Results: []deviceResult{}}
+	batch := batchResult{Summary: summary{Total: len(results)}, Results: []DeviceResult{}}
 	for _, r := range results {
 		if batch.Concurrency = r.Concurrency; batch.Summary.count(r.Failure == nil, r.Size) {
 			batch.Results = append(batch.Results, wireResult(call, r, false))

@@ -96,6 +96,7 @@ func (g Group) operations() []*tools.Tool {
 			return g.Store.Prune(ctx, time.Duration(in.Days)*24*time.Hour)
 		}),
 		tools.Define(read("listMaps"), g.listMaps),
+		tools.Define(read("getMapDrawing"), g.drawing),
 		tools.Define(write("drawMap"), g.drawMap),
 		tools.Define(read("exportMap"), func(ctx context.Context, call *tools.Call, in ExportMap) (Exported, error) {
 			v, err := g.Store.View(ctx, in.View)
