@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/fault"
 )
 
@@ -23,9 +24,9 @@ func (p *param) bindFields(dst reflect.Value, object gjson.Result, path string) 
 		i := slices.IndexFunc(p.fields, func(f *param) bool { return f.name == key.Str })
 		switch {
 		case i < 0 && len(p.fields) == 0:
-			return fault.Invalid("invalid_argument", "There is no argument %q.", path+brief(key.Str)).Hint("This tool takes no arguments.")
+			return fault.Invalid("invalid_argument", "There is no argument %q.", path+clip.Brief(key.Str)).Hint("This tool takes no arguments.")
 		case i < 0:
-			return fault.Invalid("invalid_argument", "There is no argument %q.", path+brief(key.Str)).
+			return fault.Invalid("invalid_argument", "There is no argument %q.", path+clip.Brief(key.Str)).
 				Hint("Choose from: %s.", strings.Join(p.fieldNames(), ", "))
 		case given[i].Exists():
 			return fault.Invalid("invalid_argument", "The argument %s is given twice.", path+key.Str).Hint("Give it once.")
@@ -136,7 +137,7 @@ func (p *param) bindString(dst reflect.Value, text, path string) error {
 	if p.enum != nil {
 		i := slices.IndexFunc(p.enum, func(v string) bool { return strings.EqualFold(v, strings.TrimSpace(text)) })
 		if i < 0 {
-			return fault.Invalid("invalid_argument", "The argument %s can't be %q.", path, brief(text)).
+			return fault.Invalid("invalid_argument", "The argument %s can't be %q.", path, clip.Brief(text)).
 				Hint("Choose from: %s.", strings.Join(p.enum, ", "))
 		}
 		text = p.enum[i]
@@ -159,12 +160,4 @@ func (p *param) bindItems(dst reflect.Value, array gjson.Result, path string) er
 		}
 	}
 	return nil
-}
-
-// brief shortens a caller's text for quoting in an error.
-func brief(text string) string {
-	if len(text) <= 80 {
-		return text
-	}
-	return strings.ToValidUTF8(text[:80], "") + "…"
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"netx/internal/audit"
+	"netx/internal/clip"
 	"netx/internal/fault"
 	"netx/internal/identity"
 	"netx/internal/redact"
@@ -116,10 +117,10 @@ func parseArguments(text []byte) (gjson.Result, error) {
 
 func (p *Pipeline) authorise(call *Call, tool *Tool, name string) error {
 	if tool == nil {
-		unknown := fault.NotFound(UnknownTool, "There is no tool %q.", brief(name))
+		unknown := fault.NotFound(UnknownTool, "There is no tool %q.", clip.Brief(name))
 		nearest, least := "", 4
 		for _, t := range p.Catalog.View(call).List(KindTool) {
-			if d := levenshtein.ComputeDistance(strings.ToLower(t.Name), strings.ToLower(brief(name))); d < least {
+			if d := levenshtein.ComputeDistance(strings.ToLower(t.Name), strings.ToLower(clip.Brief(name))); d < least {
 				nearest, least = t.Name, d
 			}
 		}

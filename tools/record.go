@@ -4,7 +4,6 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -50,12 +49,4 @@ func DefineWrite[Key, R, Out any](spec Spec, writing Writing, handler func(ctx c
 			return err
 		})
 	}}
-}
-
-// Private keeps every argument but ids out of the audit log, which admins read.
-func (t *Tool) Private() *Tool {
-	for _, f := range t.input.fields {
-		f.secret = f.name != "id" && !strings.HasSuffix(f.name, "_id")
-	}
-	return t
 }

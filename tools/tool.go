@@ -7,6 +7,7 @@ package tools
 import (
 	"context"
 	"reflect"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -101,5 +102,25 @@ func Prompt[In any](spec Spec, fill func(context.Context, *Call, In) (Text, erro
 	spec.ReadOnly = true
 	t := Define(spec, fill)
 	t.Kind = KindPrompt
+	return t
+}
+
+// KeepNull makes a null for one argument, which must be a Binder, reach its Bind and not count as left out.
+func (t *Tool) KeepNull(argument string) *Tool {
+	run := t.run
+	t.run = func(ctx context.Context, call *Call, args gjson.Result) (any, error) {
+		if value := gjson.Get(args.Raw, argument); value.Raw == "null" {
+			args = gjson.Parse(args.Raw[:value.Index] + `"null"` + args.Raw[value.Index+len(value.Raw):])
+		}
+		return run(ctx, call, args)
+	}
+	return t
+}
+
+// Private keeps every argument but ids out of the audit log, which admins read.
+func (t *Tool) Private() *Tool {
+	for _, f := range t.input.fields {
+		f.secret = f.name != "id" && !strings.HasSuffix(f.name, "_id")
+	}
 	return t
 }

@@ -190,3 +190,9 @@ func (s *Store) UnknownSenders(ctx context.Context, limit int) (senders []Sender
 	err = s.db.Select(ctx, &senders, `SELECT * FROM alarm_senders WHERE last_at > ? ORDER BY messages DESC, address LIMIT ?`, db.Now().Add(-24*time.Hour), limit)
 	return senders, err
 }
+
+// Lost records messages that a feed which doesn't pulse is known to have missed.
+func (s *Store) Lost(ctx context.Context, feed string, messages int64) error {
+	_, err := s.db.Exec(ctx, `UPDATE alarm_feeds SET dropped = dropped + ?, dropped_at = ? WHERE name = ?`, messages, db.Now(), feed)
+	return err
+}

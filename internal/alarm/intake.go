@@ -63,7 +63,7 @@ func (s *Store) Reconcile(ctx context.Context, source string, snapshots ...Snaps
 				var w db.Where
 				w.Equal("source", source)
 				w.Equal("node", snapshot.DeviceID)
-				in(&w, "kind", snapshot.Kinds)
+				db.In(&w, "kind", snapshot.Kinds)
 				if err := b.clearWhere(ctx, w, at); err != nil {
 					return err
 				}
@@ -199,7 +199,7 @@ func (s *workingSet) add(r *record) *record {
 }
 
 func (s *workingSet) load(ctx context.Context, tx *db.Tx, keys []string) error {
-	found, err := selectIn[*record](ctx, tx, `SELECT * FROM alarms WHERE alarm_key`, keys)
+	found, err := db.SelectIn[*record](ctx, tx, `SELECT * FROM alarms WHERE alarm_key`, keys)
 	for _, r := range found {
 		s.add(r)
 	}
@@ -233,4 +233,10 @@ func (s *workingSet) find(ctx context.Context, tx *db.Tx, e *entry) (*record, er
 		s.sessions[group] = append(sessions, exact)
 	}
 	return exact, nil
+}
+
+// TakeStrays stores events from senders that are no device. They don't show that the feed is alive.
+func (s *Store) TakeStrays(ctx context.Context, source string, events []Report) error {
+	_, err := s.write(ctx, source, func(b *batch) error { return b.take(ctx, events) })
+	return err
 }

@@ -109,7 +109,7 @@ func (b *batch) saveNodes(ctx context.Context, nodes []node) error {
 
 // addNodes stores those of the nodes, given with their reported names, that are new.
 func (b *batch) addNodes(ctx context.Context, reported map[string]string) error {
-	known, err := selectIn[string](ctx, b.tx, `SELECT node FROM alarm_nodes WHERE node`, slices.Collect(maps.Keys(reported)))
+	known, err := db.SelectIn[string](ctx, b.tx, `SELECT node FROM alarm_nodes WHERE node`, slices.Collect(maps.Keys(reported)))
 	for _, key := range known {
 		delete(reported, key)
 	}

@@ -59,7 +59,7 @@ func choose(ctx context.Context, tx *db.Tx, sel *selection, refs []string) error
 		}
 		ids = append(ids, id)
 	}
-	in(&sel.Where, "a.id", ids)
+	db.In(&sel.Where, "a.id", ids)
 	return nil
 }
 

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"netx/internal/db"
+	"netx/internal/fault"
 	"netx/internal/parse"
 )
 
@@ -26,8 +28,8 @@ const DefaultLimit = 10_000
 
 func (sc Scope) where() db.Where {
 	var w, devices, nes db.Where
-	in(&devices, "device_id", sc.DeviceIDs)
-	in(&nes, "ne_id", sc.NEIDs)
+	db.In(&devices, "device_id", sc.DeviceIDs)
+	db.In(&nes, "ne_id", sc.NEIDs)
 	var nodes []string
 	for _, part := range []db.Where{devices, nes} {
 		if len(part.Args) > 0 {
@@ -37,7 +39,7 @@ func (sc Scope) where() db.Where {
 	if nodes != nil {
 		w.Add("a.node IN ("+strings.Join(nodes, " UNION ")+")", slices.Concat(devices.Args, nes.Args)...)
 	}
-	in(&w, "a.kind", sc.Kinds)
+	db.In(&w, "a.kind", sc.Kinds)
 	w.Equal("a.port_key", parse.PortKey(sc.Port))
 	return w
 }
@@ -124,4 +126,23 @@ func (s *Store) Tallies(ctx context.Context, sc Scope) (tallies []Tally, err err
 	err = s.db.Select(ctx, &tallies, "SELECT "+originColumns+", a.port_key, MAX(a.severity) AS worst, COUNT(*) AS n FROM alarms"+withNode+
 		w.SQL()+" GROUP BY 1, 2, 3, 4", w.Args...)
 	return tallies, err
+}
+
+// Latest returns the last alarm, current or cleared, that has a key, or the current one that has a number.
+func (s *Store) Latest(ctx context.Context, keyOrID string) (Alarm, error) {
+	id, _ := strconv.ParseInt(keyOrID, 10, 64) // no alarm has the number 0
+	for _, try := range []struct {
+		table, condition string
+		value            any
+	}{{"alarms", "a.alarm_key = ?", keyOrID}, {"alarm_history", "a.alarm_key = ?", keyOrID}, {"alarms", "a.id = ?", id}} {
+		var found []Alarm
+		err := s.db.Select(ctx, &found, "SELECT "+shownColumns+" FROM "+try.table+withNode+" WHERE "+try.condition+" ORDER BY a.id DESC LIMIT 1", try.value)
+		if err != nil {
+			return Alarm{}, err
+		}
+		if len(found) > 0 {
+			return found[0], nil
+		}
+	}
+	return Alarm{}, fault.NotFound("alarm_not_found", "No alarm, current or past, has the key %q.", clean(keyOrID, 80)).Hint("Give the alarm_key of a listed alarm.")
 }

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"strings"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/parse"
 	"netx/internal/redact"
@@ -87,10 +88,7 @@ const (
 
 // clean makes text what the database will give back, so that keys compare equal after a round trip.
 func clean(text string, most int) string {
-	if text = strings.TrimSpace(text); len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "…"
-	}
-	text = strings.ReplaceAll(text, "\u00a0", " ") // a search is typed with plain spaces
+	text = strings.ReplaceAll(clip.Bytes(strings.TrimSpace(text), most), "\u00a0", " ") // a search is typed with plain spaces
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 

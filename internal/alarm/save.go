@@ -2,7 +2,6 @@ package alarm
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"netx/internal/db"
@@ -77,7 +76,7 @@ func (b *batch) save(ctx context.Context, records []*record, events []*entry) er
 		}
 	}
 	for how, ids := range repeats {
-		for marks, list := range lists(ids) {
+		for marks, list := range db.Lists(ids) {
 			args := append([]any{how.asOf, how.stamp, how.lastSeen, how.more}, list...)
 			if _, err := b.tx.Exec(ctx, `UPDATE alarms SET as_of = ?, stamp = ?, last_seen_at = ?, repeats = repeats + ? WHERE id`+marks, args...); err != nil {
 				return err
@@ -101,46 +100,4 @@ func (b *batch) save(ctx context.Context, records []*record, events []*entry) er
 		what := What{b.source, e.Kind, e.Severity, e.Port, e.portKey, e.Peer, e.EventType, e.Cause}
 		return what.values(append(args, e.node, int64(e.At)))
 	})
-}
-
-// lists cuts values into IN lists, padded to a few sizes so that a few prepared statements serve any number.
-func lists[T any](values []T) func(yield func(string, []any) bool) {
-	return func(yield func(string, []any) bool) {
-		for part := range slices.Chunk(values, 256) {
-			size := 1
-			for size < len(part) {
-				size *= 4
-			}
-			args := make([]any, size)
-			for i := range args {
-				args[i] = part[min(i, len(part)-1)]
-			}
-			if !yield(" IN ("+db.Marks(size)+")", args) {
-				return
-			}
-		}
-	}
-}
-
-// selectIn runs a query that ends in a column, for the rows in which that column is one of values.
-func selectIn[T any](ctx context.Context, r db.Reader, query string, values []string) (all []T, err error) {
-	for marks, args := range lists(values) {
-		var rows []T
-		if err := r.Select(ctx, &rows, query+marks, args...); err != nil {
-			return nil, err
-		}
-		all = append(all, rows...)
-	}
-	return all, nil
-}
-
-// in requires column to be one of values, unless there are none.
-func in[T any](w *db.Where, column string, values []T) {
-	if len(values) > 0 {
-		args := make([]any, len(values))
-		for i, v := range values {
-			args[i] = v
-		}
-		w.Add(column+" IN ("+db.Marks(len(values))+")", args...)
-	}
 }

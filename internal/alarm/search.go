@@ -69,7 +69,7 @@ func (s *Store) selection(ctx context.Context, f Filter) (*selection, error) {
 		sel.Add("a.node IN (SELECT node FROM alarm_nodes"+nodes.SQL()+")", nodes.Args...)
 	}
 	sel.indexed = len(nodes.Args)+len(f.DeviceIDs)+len(f.NEIDs) > 0
-	in(&sel.Where, "a.severity", f.Severities)
+	db.In(&sel.Where, "a.severity", f.Severities)
 	sel.covered = f.Port+f.Source+f.EventType+f.Keyword == "" && f.From|f.To == 0 && f.Acked == nil
 	between(&sel.Where, "a.last_seen_at", "a.last_seen_at", f.From, f.To)
 	sel.Equal("a.source", f.Source)
@@ -107,7 +107,7 @@ func (s *Store) nodesOf(ctx context.Context, f Filter) (w db.Where, err error) {
 	for _, ne := range dir.lookup(f.NE) {
 		ids = append(ids, ne.ID)
 	}
-	if in(&w, "ne_id", ids); ids == nil { // only its alarms know it
+	if db.In(&w, "ne_id", ids); ids == nil { // only its alarms know it
 		name := strings.ToLower(f.NE)
 		w.Add("lower(ne_id) = ? OR lower(host_name) = ? OR node = ?", name, name, namePrefix+name)
 	}
@@ -196,7 +196,7 @@ func (s *Store) complete(ctx context.Context, rows []*Row, withRaw bool) error {
 		for _, r := range rows {
 			ids = append(ids, r.NEID)
 		}
-		nes, err := selectIn[NE](ctx, s.db, `SELECT * FROM nms_nes WHERE ne_id`, ids)
+		nes, err := db.SelectIn[NE](ctx, s.db, `SELECT * FROM nms_nes WHERE ne_id`, ids)
 		if dir = newDirectory(nes, nil); err != nil {
 			return err
 		}

@@ -76,7 +76,7 @@ func (s *Store) countExpected(ctx context.Context) (n int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	alarms, err := selectIn[*Alarm](ctx, s.db, "SELECT n.device_id, a.raised_at FROM alarms"+withNode+" WHERE a.cleared_at = 0 AND n.device_id", slices.Collect(maps.Keys(byDevice)))
+	alarms, err := db.SelectIn[*Alarm](ctx, s.db, "SELECT n.device_id, a.raised_at FROM alarms"+withNode+" WHERE a.cleared_at = 0 AND n.device_id", slices.Collect(maps.Keys(byDevice)))
 	for _, a := range alarms {
 		if slices.ContainsFunc(byDevice[a.DeviceID], func(w *Window) bool { return w.covers(a, now) }) {
 			n++

@@ -23,6 +23,7 @@ import (
 	"netx/tools"
 	"netx/tools/admin"
 	"netx/tools/meta"
+	"netx/tools/ops"
 )
 
 // App is netx, open on one database.
@@ -56,7 +57,7 @@ type App struct {
 func Open(ctx context.Context, config Config, log *slog.Logger) (*App, error) {
 	a := &App{Config: config, Log: log}
 	for _, open := range []func(context.Context) error{
-		a.openCore, a.openOperate, a.openAlarms, a.openFeeds, a.openState, a.openTopology,
+		a.openCore, a.openOperate, a.openAlarms, a.openState, a.openTopology,
 		a.openCutover, a.openChecks, a.openInsight, a.openOps, a.openOperateTools, a.openWorkspace,
 	} {
 		if err := open(ctx); err != nil {
@@ -116,4 +117,9 @@ func Version() string {
 		return "(devel)"
 	}
 	return version
+}
+
+func (a *App) openOps(context.Context) error {
+	a.Catalog.Add(ops.Group{Inventory: a.Inventory, Devices: a.Devices}.Tools()...)
+	return nil
 }

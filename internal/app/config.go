@@ -5,9 +5,12 @@ import (
 	"errors"
 	"net/netip"
 	"net/url"
+	"os"
 	"path/filepath"
 
 	"netx/i18n"
+	"netx/internal/db"
+	"netx/internal/fault"
 )
 
 // Config is the settings of every command. Each flag has a variable, NETX_ and its name.
@@ -99,4 +102,28 @@ func (c *ServeConfig) settle() error {
 		return errors.New("--public-url must look like https://netx.example.com, with no path")
 	}
 	return nil
+}
+
+func prefixes(networks []Network) (all []netip.Prefix) {
+	for _, n := range networks {
+		all = append(all, n.Prefix)
+	}
+	return all
+}
+
+// TokenPath is the bootstrap token's file, unless a setting names another.
+func (c *Config) TokenPath() string { return filepath.Join(c.DataDir, "auth", "mcp_token") }
+
+// Installed refuses settings that lead to no installation, for a command that must not start a new one.
+func (c *Config) Installed() error {
+	path := filepath.Join(c.DataDir, db.File)
+	if c.DatabaseURL != "" {
+		path = c.KeyPath()
+	}
+	_, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return fault.NotFound("not_installed", "There is no netx installation here: %s is missing.", path).
+			Hint("Give this command the server's NETX_DATA_DIR, NETX_DATABASE_URL and NETX_KEY_FILE. `netx serve` starts a new installation.")
+	}
+	return err
 }

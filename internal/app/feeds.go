@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/netip"
 	"time"
 
 	"netx/i18n"
@@ -27,8 +26,6 @@ type FeedSettings struct {
 	UME          ume.Config      `group:"Alarm feeds" embed:"" prefix:"ume-"`
 	FeedSilence  time.Duration   `group:"Alarm feeds" default:"1h" help:"How long syslog, traps or Alertmanager may send nothing before answers warn of it."`
 }
-
-func (a *App) openFeeds(context.Context) error { return nil }
 
 func (a *App) serveFeeds(ctx context.Context, s *Serving) error {
 	c := s.Config.FeedSettings
@@ -68,13 +65,6 @@ func (a *App) serveFeeds(ctx context.Context, s *Serving) error {
 		s.Notices = append(s.Notices, i18n.M("SNMP traps are received at %s.", l.Address()).In(a.Config.Language()))
 	}
 	return nil
-}
-
-func prefixes(networks []Network) (all []netip.Prefix) {
-	for _, n := range networks {
-		all = append(all, n.Prefix)
-	}
-	return all
 }
 
 // webhook is no entry of the catalog, since a caller's rate limit would turn alerts away in a storm.

@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"os"
-	"path/filepath"
 	"time"
 
 	"netx/internal/db"
 	"netx/internal/doctor"
-	"netx/internal/fault"
 	"netx/internal/schedule"
 	"netx/internal/throttle"
 	"netx/rbac"
@@ -65,23 +62,6 @@ func (a *App) serveOperate(_ context.Context, s *Serving) error {
 	})
 	s.Go(func(ctx context.Context) error { a.Schedule.Run(ctx); return nil })
 	return nil
-}
-
-// TokenPath is the bootstrap token's file, unless a setting names another.
-func (c *Config) TokenPath() string { return filepath.Join(c.DataDir, "auth", "mcp_token") }
-
-// Installed refuses settings that lead to no installation, for a command that must not start a new one.
-func (c *Config) Installed() error {
-	path := filepath.Join(c.DataDir, db.File)
-	if c.DatabaseURL != "" {
-		path = c.KeyPath()
-	}
-	_, err := os.Stat(path)
-	if errors.Is(err, os.ErrNotExist) {
-		return fault.NotFound("not_installed", "There is no netx installation here: %s is missing.", path).
-			Hint("Give this command the server's NETX_DATA_DIR, NETX_DATABASE_URL and NETX_KEY_FILE. `netx serve` starts a new installation.")
-	}
-	return err
 }
 
 // Examine makes the checks of `netx doctor` that need the database.

@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -52,10 +51,7 @@ func (a *App) Serve(ctx context.Context, config ServeConfig, ready func(*Serving
 	}
 	defer listener.Close()
 	options := server.Options{Pipeline: a.Pipeline, Identity: a.Identity, Log: a.Log, Version: Version(), PingDatabase: a.DB.Ping, Lang: a.Config.Language(),
-		PublicURL: config.PublicURL, AllowedHosts: config.AllowedHosts}
-	for _, proxy := range config.TrustedProxies {
-		options.TrustedProxies = append(options.TrustedProxies, proxy.Prefix)
-	}
+		PublicURL: config.PublicURL, AllowedHosts: config.AllowedHosts, TrustedProxies: prefixes(config.TrustedProxies)}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s := &Serving{Config: config, HTTP: server.New(options), URL: url}
@@ -79,7 +75,7 @@ func (a *App) serveCore(_ context.Context, s *Serving) error {
 	if a.Config.Demo { // it shows every tool, and so must never be the real token
 		s.Config.TokenFile, scopes = "", rbac.All&^(rbac.DevicesAdmin|rbac.UsersAdmin)
 	}
-	s.TokenFile = cmp.Or(s.Config.TokenFile, filepath.Join(a.Config.DataDir, "auth", "mcp_token"))
+	s.TokenFile = cmp.Or(s.Config.TokenFile, a.Config.TokenPath())
 	s.Go(a.Skills.Watch)
 	return a.Identity.UseBootstrapFile(s.TokenFile, scopes)
 }

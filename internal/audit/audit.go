@@ -7,10 +7,10 @@ package audit
 import (
 	"context"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 )
 
@@ -60,16 +60,9 @@ func (e *Entry) values(args []any) []any {
 	return append(args, int64(e.At), e.User, e.Credential, e.Client, e.Address, e.Action, e.Tool, e.Device, e.Arguments, e.Outcome, e.TookUS)
 }
 
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return strings.ToValidUTF8(s[:limit], "") + "…"
-}
-
 func (e *Entry) clip() {
-	e.Client, e.Action, e.Tool = clip(e.Client, maxName), clip(e.Action, maxName), clip(e.Tool, maxName)
-	e.Arguments = clip(e.Arguments, maxArguments)
+	e.Client, e.Action, e.Tool = clip.Bytes(e.Client, maxName), clip.Bytes(e.Action, maxName), clip.Bytes(e.Tool, maxName)
+	e.Arguments = clip.Bytes(e.Arguments, maxArguments)
 }
 
 // Log is the audit log.

@@ -3,9 +3,7 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
-	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -52,16 +50,6 @@ func sendAlerts(b *testing.B, c *netxtest.Client, n int, since time.Time, envelo
 	return float64(n) / time.Since(start).Seconds()
 }
 
-func medianMS(runs int, run func()) float64 {
-	var times []float64
-	for range runs {
-		start := time.Now()
-		run()
-		times = append(times, time.Since(start).Seconds()*1000)
-	}
-	return middle(times)
-}
-
 type alarmFigures struct{ intake, repeats, device, counts, memory float64 }
 
 func (f alarmFigures) String() string {
@@ -94,28 +82,12 @@ func measureAlarms(b *testing.B, n int, since time.Time) (f alarmFigures) {
 }
 
 func measureAlertmanager(b *testing.B, n int, since time.Time) (f alarmFigures) {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		b.Fatal(err)
-	}
-	_ = free.Close()
 	// One group that never fires is the least work that Alertmanager can be given.
-	config := netxtest.New(b, "").Write("am.yml", "global: {resolve_timeout: 1h}\nroute: {receiver: none, group_wait: 24h}\nreceivers: [{name: none}]\n")
-	cmd := exec.Command(labtest.Program(b, "prometheus-alertmanager"), "--config.file="+config, "--storage.path="+b.TempDir(),
-		"--web.listen-address="+free.Addr().String(), "--cluster.listen-address=")
-	if err := cmd.Start(); err != nil {
-		b.Fatal(err)
-	}
-	defer func() { _ = cmd.Process.Kill(); _ = cmd.Wait() }()
-	netxtest.Eventually(b, "Alertmanager", func() bool {
-		conn, err := net.Dial("tcp", free.Addr().String())
-		return err == nil && conn.Close() == nil
-	})
-	api := func(query string) *netxtest.Client {
-		return netxtest.NewClient(b, "http://"+free.Addr().String()+"/api/v2/alerts"+query, "")
-	}
+	url, pid := netxtest.Alertmanager(b, labtest.Program(b, "prometheus-alertmanager"),
+		"global: {resolve_timeout: 1h}\nroute: {receiver: none, group_wait: 24h}\nreceivers: [{name: none}]\n")
+	api := func(query string) *netxtest.Client { return netxtest.NewClient(b, url+query, "") }
 	f.intake, f.repeats = sendAlerts(b, api(""), n, since, "%s"), sendAlerts(b, api(""), n, since, "%s")
-	f.memory = residentMB(b, cmd.Process.Pid)
+	f.memory = residentMB(b, pid)
 	f.device = medianMS(5, func() {
 		if got := api("?filter=hostname%3Dpe-77").Send(http.MethodGet, "").Get("#").Int(); got != alertsPerDevice {
 			b.Fatalf("Alertmanager has %d alerts of the device", got)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,23 +107,8 @@ func BenchmarkFeeds(b *testing.B) {
 	const down = "%%LINK-3-UPDOWN: Interface GigabitEthernet0/%d, changed state to down"
 	const denied = "%%SEC-6-IPACCESSLOGP: list 101 denied tcp 192.0.2.7(%d) -> 198.51.100.1(22), 1 packet"
 	b.Run("Alertmanager", func(b *testing.B) {
-		free, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			b.Fatal(err)
-		}
-		_ = free.Close()
-		n := netxtest.New(b, "")
-		am := exec.CommandContext(b.Context(), labtest.Program(b, "prometheus-alertmanager"), "--storage.path", n.DataDir, "--cluster.listen-address=",
-			"--web.listen-address", free.Addr().String(), "--config.file", n.Write("am.yml", "{route: {receiver: none}, receivers: [{name: none}]}"))
-		if err := am.Start(); err != nil {
-			b.Fatal(err)
-		}
-		b.Cleanup(func() { _ = am.Wait() })
-		netxtest.Eventually(b, "Alertmanager", func() bool {
-			conn, err := net.Dial("tcp", free.Addr().String())
-			return err == nil && conn.Close() == nil
-		})
-		postAlerts(b, netxtest.NewClient(b, "http://"+free.Addr().String()+"/api/v2/alerts", ""), "[%s]")
+		url, _ := netxtest.Alertmanager(b, labtest.Program(b, "prometheus-alertmanager"), "{route: {receiver: none}, receivers: [{name: none}]}")
+		postAlerts(b, netxtest.NewClient(b, url, ""), "[%s]")
 	})
 	b.Run("webhook", func(b *testing.B) {
 		s := newStorm(b)

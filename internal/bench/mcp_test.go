@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,26 +18,14 @@ import (
 	"netx/rbac"
 )
 
-func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
 // startMCPPeer starts one of the servers in peers, and returns its URL.
 func startMCPPeer(b *testing.B, name string) string {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		b.Fatal(err)
-	}
-	_ = free.Close()
-	cmd := exec.CommandContext(b.Context(), "sh", "peers/start", name, strconv.Itoa(free.Addr().(*net.TCPAddr).Port))
+	address := netxtest.UnusedAddress(b)
+	_, port, _ := net.SplitHostPort(address)
+	cmd := exec.Command("sh", "peers/start", name, port)
 	cmd.Stderr = os.Stderr
-	if err := cmd.Start(); err != nil {
-		b.Fatal(err)
-	}
-	b.Cleanup(func() { _ = cmd.Wait() })
-	netxtest.Eventually(b, name, func() bool {
-		conn, err := net.Dial("tcp", free.Addr().String())
-		return err == nil && conn.Close() == nil
-	})
-	return "http://" + free.Addr().String() + "/mcp"
+	netxtest.Start(b, cmd, address)
+	return "http://" + address + "/mcp"
 }
 
 // wrkRate loads a URL with one request, after checking that it succeeds, and returns requests a second and the answer's size.
@@ -65,15 +52,6 @@ func wrkRate(b *testing.B, url, token, method, params string) (rate float64, siz
 	}
 	rate, _ = strconv.ParseFloat(string(found[1]), 64)
 	return rate, len(answer.Body)
-}
-
-func residentMB(b *testing.B, pid int) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	if err != nil {
-		b.Skip("needs Linux")
-	}
-	kb, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmRSS:\s+(\d+)`).FindSubmatch(status)[1]), 64)
-	return kb / 1024
 }
 
 // BenchmarkMCP loads netx, with its token check, scopes and audit, beside bare servers on the official SDKs and mcp-go.

@@ -68,13 +68,7 @@ func BenchmarkCollect(b *testing.B) {
 		"search": {"searchOutputs", `{"query":"10.255.1.77"}`},
 		"sql":    {"sqlQueryNms", `{"sql":"SELECT oper, COUNT(*) FROM interfaces GROUP BY 1"}`},
 	} {
-		var seconds []float64
-		for range 5 {
-			start := time.Now()
-			c.Call(call[0], call[1])
-			seconds = append(seconds, time.Since(start).Seconds())
-		}
-		b.ReportMetric(1000*middle(seconds), name+"-ms")
+		b.ReportMetric(medianMS(5, func() { c.Call(call[0], call[1]) }), name+"-ms")
 	}
 }
 

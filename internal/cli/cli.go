@@ -38,16 +38,14 @@ type Root struct {
 	Device deviceCommands `cmd:"" help:"Manage the devices that netx logs in to."`
 	Call   callCommand    `cmd:"" help:"Run any tool, or list them."`
 
-	AlarmCommands     `embed:""`
-	FeedCommands      `embed:""`
-	StateCommands     `embed:""`
-	ParseCommands     `embed:""`
-	InsightCommands   `embed:""`
-	TopologyCommands  `embed:""`
-	DrawCommands      `embed:""`
-	CutoverCommands   `embed:""`
-	CheckCommands     `embed:""`
-	WorkspaceCommands `embed:""`
+	AlarmCommands    `embed:""`
+	StateCommands    `embed:""`
+	ParseCommands    `embed:""`
+	InsightCommands  `embed:""`
+	TopologyCommands `embed:""`
+	DrawCommands     `embed:""`
+	CutoverCommands  `embed:""`
+	CheckCommands    `embed:""`
 
 	Users  userCommands  `cmd:"" name:"user" help:"Manage users and their scopes."`
 	Token  tokenCommands `cmd:"" help:"Manage API keys."`
@@ -101,7 +99,7 @@ var ErrSilent = errors.New("failed")
 func Main(args []string) int {
 	var root Root
 	parser := NewParser(&root)
-	beforeParse(parser)
+	answerCompletion(parser)
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

@@ -152,7 +152,7 @@ func matchesAny(phrases []platform.Phrase, words []string) bool {
 	return false
 }
 
-// clip shortens a caller's word for a message.
+// clip shortens a caller's word for a refusal, which stays in ASCII.
 func clip(s string) string {
 	const most = 24
 	if len(s) > most {

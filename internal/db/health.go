@@ -34,3 +34,9 @@ func (d *DB) ClockSkew(ctx context.Context) (time.Duration, error) {
 	err := d.Get(ctx, &theirs, `SELECT (EXTRACT(EPOCH FROM clock_timestamp()) * 1000)::bigint`)
 	return Now().Sub(theirs), err
 }
+
+// Ping reads a table. It takes no lock, so a long import doesn't pass for an outage.
+func (d *DB) Ping(ctx context.Context) error {
+	var rows int
+	return d.Get(ctx, &rows, `SELECT COUNT(*) FROM settings`)
+}

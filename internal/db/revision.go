@@ -82,3 +82,13 @@ func (c *Cached[T]) Get(ctx context.Context) (T, error) {
 	c.current.Store(next)
 	return next.value, nil
 }
+
+// Latest is Get for a caller who missed something, which another process may have added this very moment.
+func (c *Cached[T]) Latest(ctx context.Context) (T, error) {
+	if v := c.current.Load(); v != nil {
+		stale := *v
+		stale.bumps = -1
+		c.current.CompareAndSwap(v, &stale)
+	}
+	return c.Get(ctx)
+}

@@ -108,3 +108,9 @@ func each(ctx context.Context, n, concurrency int, fn func(i int)) {
 	}
 	wg.Wait()
 }
+
+// ShareSessions makes the limit of one session per device hold across replicas. Call it before any command.
+func (s *Service) ShareSessions(claim terminal.Claim) { s.pool.Share(claim) }
+
+// Sessions counts the devices that this process has, or awaits, a session with.
+func (s *Service) Sessions() int { return s.pool.Sessions() }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"log/slog"
 	"os"
 	"os/exec"
 	"slices"
@@ -11,26 +10,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"netx/i18n"
-	"netx/internal/app"
-	"netx/internal/cli"
 	"netx/internal/netxtest"
 	"netx/tools"
 )
-
-// openCatalog opens netx with its default settings, on an empty database.
-func openCatalog(t *testing.T) *app.App {
-	t.Helper()
-	var root cli.Root
-	if _, err := cli.NewParser(&root).Parse([]string{"call", "--data-dir", t.TempDir(), "--database-url="}); err != nil {
-		t.Fatal(err)
-	}
-	a, err := app.Open(t.Context(), root.Config, slog.New(slog.DiscardHandler))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = a.Close(t.Context()) })
-	return a
-}
 
 // Prompts and plug-ins written for the Python netx rely on these names, scopes and arguments.
 func TestToolsKeepTheirContract(t *testing.T) {
@@ -85,7 +67,7 @@ func TestImportsPointDown(t *testing.T) {
 		"tools",
 		"skills inventory device alarm state topology cutover insight checks workspace identity oauth audit backup doctor netbox",
 		"rbac db jobs schedule terminal usersql vault throttle sim labtest",
-		"i18n fault cliguard redact platform parse layout render selector tabular when linkfile",
+		"i18n clip fault cliguard redact platform parse layout render selector tabular when linkfile",
 	}
 	only := map[string]string{"github.com/modelcontextprotocol/go-sdk/mcp": "server", "github.com/casbin/casbin/v2": "rbac"}
 	area := func(path string) string {

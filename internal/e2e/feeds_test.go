@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -325,20 +324,9 @@ func TestFeedAlertmanager(t *testing.T) {
 	f := serveFed(t, "", []string{"r1,127.0.1.1,cisco_ios"})
 	const path = "/api/alarms/alertmanager"
 	key := f.n.Key("ops:write")
-	config := f.n.Write("am.yml", fmt.Sprintf(`{route: {receiver: netx, group_wait: 0s, group_interval: 1s},
+	url, _ := netxtest.Alertmanager(t, program, fmt.Sprintf(`{route: {receiver: netx, group_wait: 0s, group_interval: 1s},
  receivers: [{name: netx, webhook_configs: [{url: %q, http_config: {authorization: {credentials: %q}}}]}]}`, f.URL+path, key))
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	f.must(err)
-	f.must(free.Close())
-	am := exec.CommandContext(t.Context(), program, "--config.file", config, "--storage.path", filepath.Join(f.n.Dir, "am"),
-		"--web.listen-address", free.Addr().String(), "--cluster.listen-address=")
-	f.must(am.Start())
-	t.Cleanup(func() { _ = am.Wait() })
-	f.until("Alertmanager", func() bool {
-		conn, err := net.Dial("tcp", free.Addr().String())
-		return err == nil && conn.Close() == nil
-	})
-	alerts := netxtest.NewClient(t, "http://"+free.Addr().String()+"/api/v2/alerts", "")
+	alerts := netxtest.NewClient(t, url, "")
 	alert := `[{"labels":{"alertname":"Watchdog"}},{"labels":{"alertname":"InterfaceDown","instance":"127.0.1.1:161","ifName":"Gi0/1","severity":"critical"},"startsAt":"` +
 		time.Now().Add(-time.Minute).Format(time.RFC3339) + `"`
 	wantEqual(t, "status", alerts.Send(http.MethodPost, alert+"}]").Status, http.StatusOK)

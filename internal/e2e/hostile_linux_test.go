@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -9,7 +8,6 @@ import (
 	"regexp"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -21,15 +19,11 @@ import (
 // wantPeakBelow checks the most memory that a server has ever held.
 func wantPeakBelow(t *testing.T, server *netxtest.Server, when string, megabytes int) {
 	t.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.PID))
-	if err != nil {
-		t.Fatal(err)
-	}
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		megabytes *= 6
 	}
-	kilobytes, _ := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
-	if t.Logf("a peak of %d MB %s", kilobytes>>10, when); kilobytes>>10 > megabytes {
+	peak := int(netxtest.MemoryMB(t, server.PID, "VmHWM"))
+	if t.Logf("a peak of %d MB %s", peak, when); peak > megabytes {
 		t.Errorf("that is over %d MB", megabytes)
 	}
 }

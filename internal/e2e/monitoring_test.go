@@ -1,35 +1,17 @@
 package e2e
 
 import (
-	"log/slog"
 	"net/http"
 	"testing"
 
 	"netx/i18n"
 	"netx/internal/alarm"
-	"netx/internal/app"
-	"netx/internal/cli"
 	"netx/internal/db/dbtest"
 	"netx/internal/netxtest"
 	"netx/internal/parse"
 	"netx/internal/sim"
 	"netx/internal/state"
 )
-
-// openInstall opens an installation in this process, as another replica would.
-func openInstall(t *testing.T, n *netxtest.Install, databaseURL string) *app.App {
-	t.Helper()
-	var root cli.Root
-	if _, err := cli.NewParser(&root).Parse([]string{"call", "--data-dir", n.DataDir, "--database-url=" + databaseURL}); err != nil {
-		t.Fatal(err)
-	}
-	a, err := app.Open(t.Context(), root.Config, slog.New(slog.DiscardHandler))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = a.Close(t.Context()) })
-	return a
-}
 
 func TestMetricsAndDoctorShowADeadFeedAndAFailingCollection(t *testing.T) {
 	t.Parallel()

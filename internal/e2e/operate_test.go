@@ -24,20 +24,6 @@ import (
 
 const showVersionOnR1 = `{"ne_id":"r1","commands":["show version"]}`
 
-// withOneRouter returns an installation whose one router, r1, is at version 7.3.1.
-func withOneRouter(t *testing.T, databaseURL string) (*netxtest.Install, *sim.Running) {
-	n := netxtest.New(t, databaseURL)
-	return n, n.Routers(sim.Router{Name: "r1", Platform: "cisco_ios", Outputs: map[string]string{"show version": "Version 7.3.1"}})["r1"]
-}
-
-// refusedWith runs a command that must fail, and checks what it says.
-func refusedWith(t *testing.T, n *netxtest.Install, text string, args ...string) {
-	t.Helper()
-	stdout, stderr, status := n.Try("", args...)
-	wantEqual(t, "the status of "+args[0], status, 1)
-	wantText(t, stdout+stderr, text)
-}
-
 func TestABackupTakenWhileServingRestoresOnTheOtherEngine(t *testing.T) {
 	t.Parallel()
 	dbtest.EachURL(t, func(t *testing.T, url string) {

@@ -3,7 +3,6 @@ package e2e
 import (
 	"archive/zip"
 	"encoding/json"
-	"errors"
 	"flag"
 	"os"
 	"os/exec"
@@ -23,25 +22,6 @@ var keepRelease = flag.String("keep-release", "", "save this build's data as tes
 type releaseManifest struct {
 	Key, Device string
 	Rows        map[string]int // by table
-}
-
-func noErrors(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
-
-// runProgram runs a program other than netx, which must succeed.
-func runProgram(t *testing.T, dir, name string, args ...string) string {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), name, args...)
-	cmd.Dir = dir
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", name, err, out)
-	}
-	return string(out)
 }
 
 func countRows(t *testing.T, dataDir, url string) map[string]int {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -29,15 +28,6 @@ import (
 	"netx/internal/sim"
 	"netx/rbac"
 )
-
-func unusedAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().String()
-}
 
 // ownPostgres starts a PostgreSQL that no other test uses, and returns a way to crash and restart it.
 func ownPostgres(t *testing.T) (url string, crash func()) {
@@ -66,7 +56,7 @@ func ownPostgres(t *testing.T) (url string, crash func()) {
 			t.Fatalf("pg_ctl %s: %v\n%s", args[0], err, out)
 		}
 	}
-	address := unusedAddress(t)
+	address := netxtest.UnusedAddress(t)
 	start := func() {
 		control("start", "-l", dir+"/log", "-o", "-h 127.0.0.1 -k "+dir+" -p "+strings.TrimPrefix(address, "127.0.0.1:"))
 	}
@@ -82,7 +72,7 @@ func shippedProxy(t *testing.T, servers []*netxtest.Server) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	n, address, upstream := netxtest.New(t, ""), unusedAddress(t), ""
+	n, address, upstream := netxtest.New(t, ""), netxtest.UnusedAddress(t), ""
 	for _, s := range servers {
 		upstream += "server " + s.Address() + "$1\n"
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -100,9 +99,8 @@ func TestSoak(t *testing.T) {
 		if t.Logf("%d calls; the database takes %.0f MB", made.Load(), server.Metric("netx_database_bytes")/(1<<20)); t.Failed() {
 			return
 		}
-		median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 		for name, values := range seen { // the first quarter is warming up
-			early, late := median(values[samples/4:samples/2]), median(values[samples*3/4:])
+			early, late := netxtest.Median(values[samples/4:samples/2]), netxtest.Median(values[samples*3/4:])
 			if t.Logf("%s: %.0f in the second quarter, %.0f in the last", name, early, late); late > early+slack[name] {
 				t.Errorf("%s grows: %.0f", name, values)
 			}

@@ -5,7 +5,6 @@
 package feed
 
 import (
-	"context"
 	"log/slog"
 	"time"
 
@@ -28,14 +27,4 @@ func faultSeverity(kind alarm.Kind) alarm.Severity {
 		return alarm.Minor
 	}
 	return alarm.Major
-}
-
-// pause reports whether ctx is still live after d.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

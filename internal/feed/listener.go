@@ -12,6 +12,7 @@ import (
 	"netx/i18n"
 	"netx/internal/alarm"
 	"netx/internal/fault"
+	"netx/internal/schedule"
 )
 
 const (
@@ -121,7 +122,7 @@ func (l *Listener) Run(ctx context.Context) error {
 			l.store(storing, b)
 		}
 	})
-	for last := (time.Time{}); ctx.Err() == nil; pause(ctx, time.Second) {
+	for last := (time.Time{}); ctx.Err() == nil; schedule.Sleep(ctx, time.Second) {
 		if l.pulse(storing, time.Since(last) > alarm.PulseEvery/2) {
 			last = time.Now()
 		}
@@ -173,7 +174,7 @@ func (l *Listener) store(ctx context.Context, b *batch) {
 		}
 		l.hub.Log.Error("storing alarms", "feed", l.name, "error", err)
 		l.health.fail(i18n.M("Its messages can't be stored (%s).", fault.From(err).Code))
-		if !pause(ctx, wait) {
+		if !schedule.Sleep(ctx, wait) {
 			l.health.drop(int64(len(b.reports)))
 			return
 		}

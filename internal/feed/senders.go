@@ -16,6 +16,7 @@ import (
 	"netx/internal/alarm"
 	"netx/internal/inventory"
 	"netx/internal/parse"
+	"netx/internal/schedule"
 	"netx/internal/state"
 )
 
@@ -226,7 +227,7 @@ func (s *Senders) resolve(ctx context.Context, devices []*inventory.Device) map[
 
 // Follow keeps the senders up to date until ctx ends.
 func (s *Senders) Follow(ctx context.Context) error {
-	for last := time.Now(); pause(ctx, time.Second); {
+	for last := time.Now(); schedule.Sleep(ctx, time.Second); {
 		if s.current(ctx); !s.stale.Swap(false) && time.Since(last) < relearnEvery {
 			continue
 		}
@@ -234,7 +235,7 @@ func (s *Senders) Follow(ctx context.Context) error {
 		if err := s.Learn(ctx); err != nil && ctx.Err() == nil {
 			s.log.Warn("reading the devices' addresses", "error", err)
 		}
-		pause(ctx, min(10*time.Since(last), time.Minute)) // a large fleet takes a tenth of a core at most
+		schedule.Sleep(ctx, min(10*time.Since(last), time.Minute)) // a large fleet takes a tenth of a core at most
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/feed/syslog"
+	"netx/internal/schedule"
 )
 
 const (
@@ -67,7 +68,7 @@ func (l *Listener) receive(ctx context.Context) {
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			return
 		case err != nil:
-			pause(ctx, 10*time.Millisecond)
+			schedule.Sleep(ctx, 10*time.Millisecond)
 		case l.admit(plain(from.Addr())) && !l.inbox.offer(message{from, db.Now(), string(buffer[:n])}):
 			l.health.drop(1)
 		}
@@ -82,7 +83,7 @@ func (l *Listener) accept(ctx context.Context) {
 	for ctx.Err() == nil {
 		conn, err := l.tcp.AcceptTCP()
 		if err != nil { // out of files, or stopping
-			pause(ctx, 100*time.Millisecond)
+			schedule.Sleep(ctx, 100*time.Millisecond)
 			continue
 		}
 		from, room := conn.RemoteAddr().(*net.TCPAddr).AddrPort(), devices

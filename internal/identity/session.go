@@ -66,3 +66,9 @@ func (s *Service) EndSession(ctx context.Context, id string, caller Caller) erro
 	_, err := s.db.Exec(ctx, `UPDATE mcp_sessions SET ended = TRUE WHERE id = ?`, id)
 	return err
 }
+
+// Sessions counts the MCP sessions that are alive.
+func (s *Service) Sessions(ctx context.Context) (n int, err error) {
+	err = s.db.Get(ctx, &n, `SELECT COUNT(*) FROM mcp_sessions WHERE NOT ended AND used_at > ?`, db.Now().Add(-SessionIdle))
+	return n, err
+}

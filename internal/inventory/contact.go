@@ -41,12 +41,8 @@ func (s *Store) Contacts(ctx context.Context, devices []*Device) (map[string]Con
 		return map[string]Contact{}, nil
 	}
 	var w db.Where
-	if n := len(devices); n <= 100 { // for more, one scan is quicker
-		ids := make([]any, n)
-		for i, d := range devices {
-			ids[i] = d.ID
-		}
-		w.Add("device_id IN ("+db.Marks(n)+")", ids...)
+	if len(devices) <= 100 { // for more, one scan is quicker
+		db.In(&w, "device_id", IDs(devices))
 	}
 	var rows []Contact
 	err := s.db.Select(ctx, &rows, `SELECT * FROM contacts`+w.SQL(), w.Args...)

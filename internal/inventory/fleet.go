@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/selector"
@@ -97,14 +97,12 @@ func (f *Fleet) Find(ref string) (*Device, error) {
 }
 
 func (f *Fleet) miss(ref string) error {
-	if utf8.RuneCountInString(ref) > maxName {
-		ref = string([]rune(ref)[:maxName]) + "…"
-	}
+	ref = clip.Runes(ref, maxName)
 	miss := fault.NotFound("managed_ne_not_found", "No device has the id, name or address %q.", ref)
 	if len(f.Devices) == 0 {
 		return miss.Hint("There are no devices yet. An admin adds them with `netx import devices FILE`.")
 	}
-	if near := f.near(strings.ToLower(strings.TrimSpace(ref))); len(near) > 0 {
+	if near := Near(strings.ToLower(strings.TrimSpace(ref)), f.Devices, func(d *Device) string { return d.NameKey }); len(near) > 0 {
 		return withCandidates(miss.Hint("Did you mean %s?", names(near)), near)
 	}
 	return miss.Hint("Search the devices with listManagedNe or `netx device list`.")
@@ -116,27 +114,6 @@ func names(devices []*Device) string {
 		list = append(list, d.Name)
 	}
 	return strings.Join(list, ", ")
-}
-
-// near returns the devices whose names hold key, or begin it as a domain name's host, or are a slip away.
-func (f *Fleet) near(key string) []*Device {
-	const most = 5
-	slips := 1 + min(len(key)/4, 2)
-	byDistance := make([][]*Device, slips+1)
-	for _, d := range f.Devices {
-		distance := 0
-		if !strings.Contains(d.NameKey, key) && !strings.HasPrefix(key, d.NameKey+".") {
-			if gap := len(key) - len(d.NameKey); gap > slips || -gap > slips {
-				continue
-			}
-			distance = levenshtein.ComputeDistance(key, d.NameKey)
-		}
-		if distance <= slips && len(byDistance[distance]) < most {
-			byDistance[distance] = append(byDistance[distance], d)
-		}
-	}
-	near := slices.Concat(byDistance...)
-	return near[:min(len(near), most)]
 }
 
 // Select returns the devices that a selector chooses, by name. So that a slip never shrinks a job in
@@ -219,4 +196,35 @@ func (s *Store) Search(ctx context.Context, q Query) ([]*Device, error) {
 		}
 	}
 	return found, nil
+}
+
+// Current reads every device, past the cache, for a transaction that must agree with the inventory.
+func Current(ctx context.Context, r db.Reader) ([]*Device, error) {
+	f, err := loadFleet(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return f.Devices, nil
+}
+
+// Near suggests which of some things a name in lower case may have meant: those whose names hold key, or begin it as
+// a domain name's host, or are a slip away.
+func Near[T any](key string, things []T, nameKey func(T) string) []T {
+	const most = 5
+	slips := 1 + min(len(key)/4, 2)
+	byDistance := make([][]T, slips+1)
+	for _, thing := range things {
+		name, distance := nameKey(thing), 0
+		if !strings.Contains(name, key) && !strings.HasPrefix(key, name+".") {
+			if gap := len(key) - len(name); gap > slips || -gap > slips {
+				continue
+			}
+			distance = levenshtein.ComputeDistance(key, name)
+		}
+		if distance <= slips && len(byDistance[distance]) < most {
+			byDistance[distance] = append(byDistance[distance], thing)
+		}
+	}
+	near := slices.Concat(byDistance...)
+	return near[:min(len(near), most)]
 }

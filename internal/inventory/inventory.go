@@ -163,3 +163,12 @@ func (s *Store) Target(d *Device) (terminal.Target, error) {
 	}
 	return t, err
 }
+
+// IDs lists the devices' ids.
+func IDs(devices []*Device) []string {
+	ids := make([]string, len(devices))
+	for i, d := range devices {
+		ids[i] = d.ID
+	}
+	return ids
+}

@@ -113,3 +113,19 @@ func isMissing(status string) (missing, known bool) {
 	}
 	return false, false
 }
+
+// FromLinks makes a File of links that came from somewhere other than a file.
+func FromLinks(links []Link) *File {
+	f := &File{index: map[string]int{}}
+	for _, l := range links {
+		l.ADevice, l.BDevice = f.device(l.ADevice, ""), f.device(l.BDevice, "")
+		f.Links = append(f.Links, l)
+	}
+	return f
+}
+
+// Names reports whether the file has a device of this name.
+func (f *File) Names(name string) bool {
+	i := f.Index(name)
+	return i >= 0 && i < len(f.Devices) && strings.EqualFold(f.Devices[i].Name, name)
+}

@@ -12,5 +12,6 @@ type Platform struct {
 	Session Session
 	Grammar Grammar
 	Secrets Secrets
+	Syslog  *Syslog
 	Parsers *parse.Set // its commands and parsers for the state tables
 }

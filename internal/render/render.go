@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/fault"
 	"netx/internal/layout"
 )
@@ -153,12 +154,7 @@ func oneLine(s string) string {
 	s = strings.Join(strings.FieldsFunc(s, func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 	}), " ")
-	if len(s) > longestText {
-		if runes := []rune(s); len(runes) > longestText {
-			return string(runes[:longestText]) + "…"
-		}
-	}
-	return s
+	return clip.Runes(s, longestText)
 }
 
 func (m Map) bounds() layout.Box {

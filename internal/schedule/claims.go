@@ -58,7 +58,7 @@ func (c *Claims) Claim(ctx context.Context, name string, yield func()) (release 
 			c.mu.Unlock()
 			return func() { c.leave(me, name) }, nil
 		}
-		sleep(ctx, claimPoll) // the next step reports a context that has ended
+		Sleep(ctx, claimPoll) // the next step reports a context that has ended
 	}
 }
 

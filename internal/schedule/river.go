@@ -122,7 +122,7 @@ func (s *Scheduler) serve(ctx context.Context) error {
 	for swept := time.Now(); ; {
 		wait, err := s.queueDue(ctx)
 		s.report(ctx, periodicQueue, err)
-		if !sleep(ctx, wait) {
+		if !Sleep(ctx, wait) {
 			return nil
 		}
 		if time.Since(swept) >= sweepEvery {

@@ -80,7 +80,7 @@ func (s *Scheduler) persist(ctx context.Context, name string, work func(context.
 		if time.Since(began) > maxPause {
 			pause = time.Second
 		}
-		sleep(ctx, pause)
+		Sleep(ctx, pause)
 	}
 }
 
@@ -99,8 +99,8 @@ func safely(work func() error) (err error) {
 	return work()
 }
 
-// sleep reports whether ctx is still live after d.
-func sleep(ctx context.Context, d time.Duration) bool {
+// Sleep reports whether ctx is still live after d.
+func Sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false

@@ -37,13 +37,11 @@ func (s *Store) Changes(ctx context.Context, p Period) ([]Change, error) {
 	if len(p.Devices) <= 128 { // for more, the index of times is quicker
 		among(&w, p.Devices)
 	}
-	if len(p.Tables) > 0 {
-		var names []any
-		for _, t := range p.Tables {
-			names = append(names, t.Name)
-		}
-		w.Add("tbl IN ("+db.Marks(len(names))+")", names...)
+	var names []string
+	for _, t := range p.Tables {
+		names = append(names, t.Name)
 	}
+	db.In(&w, "tbl", names)
 	var versions []version
 	err := s.db.Select(ctx, &versions, `SELECT tbl, device_id, at, prior_at, added, removed, changed FROM state_versions`+w.SQL(), w.Args...)
 	devices := make(map[string]*inventory.Device, len(p.Devices))

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"netx/internal/clip"
 	"netx/internal/fault"
 	"netx/internal/inventory"
 	"netx/internal/parse"
@@ -46,7 +47,7 @@ func FieldNamed(t *parse.Table, name string) (Field, error) {
 			return f, nil
 		}
 	}
-	return Field{}, fault.Invalid("unknown_column", "The table %s has no column %q.", t.Name, Clip(name, 0, 80)).Hint("Choose from: %s.", strings.Join(names, ", "))
+	return Field{}, fault.Invalid("unknown_column", "The table %s has no column %q.", t.Name, clip.Brief(name)).Hint("Choose from: %s.", strings.Join(names, ", "))
 }
 
 // Text is the field's value, which is empty if it is unknown.
@@ -80,7 +81,7 @@ const maxAlternatives = 100
 func ParseFilter(t *parse.Table, text string) (Filter, error) {
 	part := filterForm.FindStringSubmatch(text)
 	if part == nil || strings.Count(text, "|") >= maxAlternatives {
-		return Filter{}, fault.Invalid("invalid_filter", "%q is not a filter.", Clip(text, 0, 80)).
+		return Filter{}, fault.Invalid("invalid_filter", "%q is not a filter.", clip.Brief(text)).
 			Hint("Write a column, one of = != ~ !~ < <= > >=, and a value or up to %d with | between them.", maxAlternatives)
 	}
 	field, err := FieldNamed(t, part[1])
@@ -125,7 +126,7 @@ func (f Field) test(op, value string) (func(string) bool, error) {
 func (f Field) compare(op, value string) (func(string) bool, error) {
 	want, err := strconv.ParseFloat(value, 64)
 	if err != nil || math.IsNaN(want) {
-		return nil, fault.Invalid("invalid_filter", "The column %s holds numbers, and %q is not one.", f.Name, Clip(value, 0, 80)).Hint("Give a plain number, with no unit.")
+		return nil, fault.Invalid("invalid_filter", "The column %s holds numbers, and %q is not one.", f.Name, clip.Brief(value)).Hint("Give a plain number, with no unit.")
 	}
 	return func(cell string) bool {
 		n, err := strconv.ParseFloat(cell, 64)

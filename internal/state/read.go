@@ -120,13 +120,10 @@ func (s *Store) moments(ctx context.Context, t *parse.Table, q Query, extra stri
 	return nil
 }
 
-// among limits a query to devices. It repeats the last to reach a power of two, so that few statements are prepared.
+// among limits a query to devices, of which there may be none.
 func among(w *db.Where, devices []*inventory.Device) {
-	var ids []any
-	for i := 0; i < len(devices) || i&(i-1) != 0; i++ {
-		ids = append(ids, devices[min(i, len(devices)-1)].ID)
-	}
-	w.Add("device_id IN ("+db.Marks(len(ids))+")", ids...)
+	in, ids := db.List(inventory.IDs(devices))
+	w.Add("device_id"+in, ids...)
 }
 
 func (s *Store) moment(ctx context.Context, d *inventory.Device, t *parse.Table, q Query, h *head) (moment, error) {

@@ -110,12 +110,11 @@ func (s *Store) write(ctx context.Context, devices [][]*attempt, snapshot string
 }
 
 func readHeads(ctx context.Context, tx *db.Tx, devices [][]*attempt) (map[[2]string]head, error) {
-	ids := make([]any, len(devices))
+	ids := make([]string, len(devices))
 	for i, attempts := range devices {
 		ids[i] = attempts[0].Device.ID
 	}
-	var rows []head
-	err := tx.Select(ctx, &rows, `SELECT `+headColumns+` FROM state_tables WHERE device_id IN (`+db.Marks(len(ids))+`)`, ids...)
+	rows, err := db.SelectIn[head](ctx, tx, `SELECT `+headColumns+` FROM state_tables WHERE device_id`, ids)
 	heads := make(map[[2]string]head, len(rows))
 	for _, h := range rows {
 		heads[[2]string{h.DeviceID, h.Table}] = h

@@ -5,10 +5,13 @@
 package tabular
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/fault"
 )
 
@@ -103,16 +106,12 @@ func (r Row) shown(name string) i18n.Msg {
 	if r.table.fields[name].verbatim {
 		return i18n.M("The value")
 	}
-	return i18n.Msg{Literal: strconv.Quote(clip(r.Get(name)))}
+	return i18n.Msg{Literal: strconv.Quote(clip.Runes(r.Get(name), 40))}
 }
 
-func clip(s string) string {
-	const most = 40
-	n := 0
-	for i := range s {
-		if n++; n > most {
-			return s[:i] + "…"
-		}
-	}
-	return s
+// InOrder returns those of the columns that the file has, leftmost first.
+func (t *Table) InOrder(names ...string) []string {
+	have := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !t.Has(name) })
+	slices.SortFunc(have, func(a, b string) int { return cmp.Compare(t.fields[a].index, t.fields[b].index) })
+	return have
 }

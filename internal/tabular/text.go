@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"netx/internal/clip"
 	"netx/internal/fault"
 )
 
@@ -47,7 +48,7 @@ func decode(data []byte, name string) ([]byte, error) {
 	name = cmp.Or(name, "utf-8")
 	encoding, err := htmlindex.Get(name)
 	if err != nil {
-		return nil, fault.Invalid("invalid_encoding", "There is no text encoding %q.", clip(name)).
+		return nil, fault.Invalid("invalid_encoding", "There is no text encoding %q.", clip.Brief(name)).
 			Hint("Use a name such as utf-8, gbk, big5, utf-16le or windows-1252.")
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data)

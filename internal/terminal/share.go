@@ -38,28 +38,3 @@ func (p *Pool) keep(ctx context.Context, name string, s *slot) {
 		release()
 	}
 }
-
-// Sessions counts the devices that the pool has, or awaits, a session with.
-func (p *Pool) Sessions() int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	n := 0
-	for _, s := range p.slots {
-		if s.users > 0 || s.open() { // with no users, nobody is writing the slot
-			n++
-		}
-	}
-	return n
-}
-
-func (s *slot) open() bool {
-	if s.session == nil {
-		return false
-	}
-	select {
-	case <-s.closed:
-		return false
-	default:
-		return true
-	}
-}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"netx/internal/clip"
 	"netx/internal/platform"
 	"netx/internal/redact"
 )
@@ -43,12 +44,7 @@ func distinctive(password string) bool {
 // quote makes a router's line fit for an error.
 func quote(t Target, line string) string { return shorten(clean(t, []byte(line))) }
 
-func shorten(line string) string {
-	if letters := []rune(line); len(letters) > 160 {
-		return string(letters[:160]) + "…"
-	}
-	return line
-}
+func shorten(line string) string { return clip.Runes(line, 160) }
 
 // refusal is the line in which a router refuses a command, or "". It stands at the start, after at most a time stamp
 // and a caret, or at the very end; the same words elsewhere are part of a log or a description.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"netx/internal/clip"
 	"netx/internal/fault"
 )
 
@@ -24,7 +25,7 @@ func ParsePattern(text, field string) (Pattern, error) {
 	}
 	re, err := regexp.Compile("(?i)" + text)
 	if err != nil || utf8.RuneCountInString(text) > maxPattern {
-		return Pattern{}, fault.Invalid("pattern_invalid", "%q can't be used as a pattern.", brief(text)).
+		return Pattern{}, fault.Invalid("pattern_invalid", "%q can't be used as a pattern.", clip.Brief(text)).
 			Hint("Give a regular expression of at most %d characters, in RE2 syntax, such as ^core-.", maxPattern)
 	}
 	return Pattern{re, field}, nil

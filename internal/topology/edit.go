@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"netx/internal/clip"
 	"netx/internal/fault"
 	"netx/internal/layout"
 )
@@ -71,7 +72,7 @@ func (v *View) Select(f Filter, refs []string) (nodes []*Node, absent []string, 
 			if n := v.Graph.Lookup(ref); n != nil && v.At(n.ID) != nil {
 				named[n] = true
 			} else {
-				absent = append(absent, brief(ref))
+				absent = append(absent, clip.Brief(ref))
 			}
 		}
 		nodes = slices.DeleteFunc(nodes, func(n *Node) bool { return !named[n] })
@@ -113,7 +114,7 @@ func (v *View) Set(positions []Position) (Tally, error) {
 		n, err := v.Graph.Find(change.Node)
 		if err != nil {
 			e := *fault.From(err)
-			e.Code += ":" + brief(change.Node)
+			e.Code += ":" + clip.Brief(change.Node)
 			return t, &e
 		}
 		var spot Spot

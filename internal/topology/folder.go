@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 )
@@ -98,11 +99,11 @@ func (t Tree) Find(ref string) (*Folder, error) {
 	}
 	switch len(named) {
 	case 0:
-		return nil, fault.NotFound("folder_not_found", "No folder has the id or name %q.", brief(ref)).Hint("getTopologyTree or `netx map list` lists the folders and views.")
+		return nil, fault.NotFound("folder_not_found", "No folder has the id or name %q.", clip.Brief(ref)).Hint("getTopologyTree or `netx map list` lists the folders and views.")
 	case 1:
 		return named[0], nil
 	}
-	return nil, fault.Invalid("folder_ambiguous", "%d folders are named %q.", len(named), brief(ref)).Hint("getTopologyTree or `netx map list` lists the folders and views.")
+	return nil, fault.Invalid("folder_ambiguous", "%d folders are named %q.", len(named), clip.Brief(ref)).Hint("getTopologyTree or `netx map list` lists the folders and views.")
 }
 
 // Region returns the id of the folder that ref names, or nothing if ref is empty.
@@ -149,7 +150,7 @@ func (s *Store) CreateFolder(ctx context.Context, spec NewFolder) (f *Folder, cr
 
 func checkName(name string) error {
 	if utf8.RuneCountInString(name) > maxName || strings.ContainsFunc(name, unicode.IsControl) {
-		return fault.Invalid("invalid_argument", "%q can't be a name or a label.", brief(name)).Hint("Use one line of at most %d characters.", maxName)
+		return fault.Invalid("invalid_argument", "%q can't be a name or a label.", clip.Brief(name)).Hint("Use one line of at most %d characters.", maxName)
 	}
 	return nil
 }
@@ -267,13 +268,14 @@ type Sighting struct {
 
 // Sightings lists the views that each of a page of nodes is on.
 func (s *Store) Sightings(ctx context.Context, nodes []*Node) (map[ID][]Sighting, error) {
-	ids := []any{0}
+	var ids []ID
 	for _, n := range nodes {
 		ids = append(ids, n.ID)
 	}
 	var rows []Sighting
+	in, args := db.List(ids)
 	err := s.db.Select(ctx, &rows, `SELECT p.node_id, p.view_id, v.name AS view_name, f.name AS folder_name, 'physical' AS kind FROM map_placements p
-		JOIN map_views v ON v.id = p.view_id JOIN map_folders f ON f.id = v.folder_id WHERE p.node_id IN (`+db.Marks(len(ids))+`) ORDER BY v.name, v.id`, ids...)
+		JOIN map_views v ON v.id = p.view_id JOIN map_folders f ON f.id = v.folder_id WHERE p.node_id`+in+` ORDER BY v.name, v.id`, args...)
 	byNode := map[ID][]Sighting{}
 	for _, row := range rows {
 		byNode[row.Node] = append(byNode[row.Node], row)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/inventory"
@@ -145,7 +146,7 @@ func (g *Graph) Find(ref string) (*Node, error) {
 	if n := g.Lookup(ref); n != nil {
 		return n, nil
 	}
-	key := nameKey(brief(ref))
+	key := nameKey(clip.Brief(ref))
 	var near []string
 	for _, id := range g.byIP[key] {
 		near = append(near, g.nodes[id].Name)
@@ -154,7 +155,7 @@ func (g *Graph) Find(ref string) (*Node, error) {
 		return nil, fault.Invalid("fabric_node_ambiguous", "%d devices have the address %s.", len(near), key).
 			Hint("Use one of their names: %s.", strings.Join(near[:min(len(near), 5)], ", "))
 	}
-	miss := fault.NotFound("fabric_node_not_found", "No device of the fabric has the id, name or address %q.", brief(ref))
+	miss := fault.NotFound("fabric_node_not_found", "No device of the fabric has the id, name or address %q.", clip.Brief(ref))
 	if len(g.Nodes) == 0 {
 		return nil, miss.Hint("The fabric is empty. An admin fills it with `netx import devices` and `netx collect`, or with `netx import links`.")
 	}
@@ -184,7 +185,7 @@ func (g *Graph) LookupAll(refs []string) (nodes []*Node, unknown []string) {
 	seen := map[*Node]bool{}
 	for _, ref := range refs {
 		if n := g.Lookup(ref); n == nil {
-			unknown = append(unknown, brief(ref))
+			unknown = append(unknown, clip.Brief(ref))
 		} else if !seen[n] {
 			nodes, seen[n] = append(nodes, n), true
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"netx/internal/clip"
 	"netx/internal/fault"
 )
 
@@ -127,7 +128,7 @@ func ParseLevel(text string) (Level, error) {
 	if tenths := math.Round(n * 10); err == nil && n >= 0 && tenths <= 999 {
 		return Level(tenths), nil
 	}
-	return NoLevel, fault.Invalid("level_invalid", "%q is not a level.", brief(text)).
+	return NoLevel, fault.Invalid("level_invalid", "%q is not a level.", clip.Brief(text)).
 		Hint("Give a number from 0 to 99.9: 0 is external, 1 core, 2 aggregation, 3 access, and 4 and up edge.")
 }
 
@@ -140,7 +141,7 @@ func ParseRole(text string) (Level, error) {
 	if level, ok := roleLevels[nameKey(text)]; ok {
 		return level, nil
 	}
-	return NoLevel, fault.Invalid("role_invalid", "%q is not a role.", brief(text)).Hint("Choose from: %s.", strings.Join(roles, ", ")+", unknown")
+	return NoLevel, fault.Invalid("role_invalid", "%q is not a role.", clip.Brief(text)).Hint("Choose from: %s.", strings.Join(roles, ", ")+", unknown")
 }
 
 // inventoryLevel reads the free text of an inventory's role column.
@@ -183,17 +184,19 @@ func ParseLayers(names []string) ([]Layer, error) {
 			level, ok = NoLevel, true
 		}
 		if !ok {
-			return nil, fault.Invalid("invalid_argument", "%q is not a layer.", brief(name)).Hint("Choose from: %s.", "external, core, agg, access, other")
+			return nil, fault.Invalid("invalid_argument", "%q is not a layer.", clip.Brief(name)).Hint("Choose from: %s.", "external, core, agg, access, other")
 		}
 		layers = append(layers, (&Node{Level: level}).Layer())
 	}
 	return layers, nil
 }
 
-// brief shortens a caller's text for quoting in an error.
-func brief(text string) string {
-	if len(text) <= 80 {
-		return text
+// RoleOf is the role that a map shows for a device outside the fabric: by the word that a file gives for
+// it, or else by a token in its name. It is empty if neither tells.
+func RoleOf(name, word string) string {
+	n := Node{Level: inventoryLevel(word), key: nameKey(name)}
+	if layer := n.Layer(); n.Level == NoLevel && layer != Other {
+		return roles[layer]
 	}
-	return strings.ToValidUTF8(text[:80], "") + "…"
+	return n.Role()
 }

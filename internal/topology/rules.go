@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 )
@@ -54,7 +55,7 @@ func (s *Store) SetRule(ctx context.Context, r Rule) (Rule, error) {
 	case p.Level != nil || (p.FolderID == "") == (p.Group == ""):
 		return r, fault.Invalid("level_or_region_required", "A rule gives exactly one thing.").Hint("Give one of --level, --role, --region and --region-from-group.")
 	case p.Group != "" && pattern.group(p.Group) < 0:
-		return r, fault.Invalid("pattern_invalid", "The pattern has no group %s.", brief(p.Group)).Hint("Put the part that names the region in parentheses, and give its number.")
+		return r, fault.Invalid("pattern_invalid", "The pattern has no group %s.", clip.Brief(p.Group)).Hint("Put the part that names the region in parentheses, and give its number.")
 	}
 	if p.FolderID, err = s.Region(ctx, p.FolderID); err != nil {
 		return r, err
@@ -79,7 +80,7 @@ func (s *Store) SetRule(ctx context.Context, r Rule) (Rule, error) {
 func (s *Store) RemoveRule(ctx context.Context, name string) error {
 	removed, err := s.db.Exec(ctx, `DELETE FROM map_rules WHERE name = ?`, name)
 	if err == nil && removed == 0 {
-		return fault.NotFound("rule_not_found", "There is no rule %q.", brief(name)).Hint("`netx map rule list` lists the rules.")
+		return fault.NotFound("rule_not_found", "There is no rule %q.", clip.Brief(name)).Hint("`netx map rule list` lists the rules.")
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/layout"
@@ -52,7 +53,7 @@ func (s *Store) View(ctx context.Context, ref string) (*View, error) {
 		return nil, err
 	}
 	if len(found) == 0 {
-		return nil, fault.NotFound("view_not_found", "No view has the id or name %q.", brief(ref)).Hint("getTopologyTree or `netx map list` lists the folders and views.")
+		return nil, fault.NotFound("view_not_found", "No view has the id or name %q.", clip.Brief(ref)).Hint("getTopologyTree or `netx map list` lists the folders and views.")
 	}
 	v := found[0]
 	if v.ID != ref && len(found) > 1 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 )
 
@@ -55,7 +56,7 @@ func (w *Space) Calendar(ctx context.Context, f EventFilter, paging Paging) (Cal
 		s := e.Fields.series()
 		for start := range s.overlapping(cal.From, until) {
 			o := Occurrence{e.ID, e.Version, e.Fields.Title, start.In(zone), start.Add(s.length).In(zone),
-				e.Fields.Recurrence, clip(e.Fields.Selector, maxTitle), e.Fields.ProjectID}
+				e.Fields.Recurrence, clip.Runes(e.Fields.Selector, maxTitle), e.Fields.ProjectID}
 			at, _ := slices.BinarySearchFunc(found, o, func(a, b Occurrence) int { return a.place().compare(b.place()) })
 			if at >= wanted {
 				break

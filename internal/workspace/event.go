@@ -12,6 +12,7 @@ import (
 
 	"github.com/teambition/rrule-go"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/selector"
@@ -117,7 +118,7 @@ func (s *Schedule) settleRule(start time.Time, length time.Duration) error {
 	}
 	if err != nil || !ruleParts.MatchString(text+";") || rule.Count > maxCount || rule.Count > 0 && !rule.Until.IsZero() ||
 		rule.Freq >= rrule.WEEKLY && len(rule.Bymonthday)+len(rule.Bysetpos) > 0 {
-		return fault.Invalid("invalid_recurrence", "%q is not a recurrence that netx can follow.", clip(s.Recurrence, 100)).
+		return fault.Invalid("invalid_recurrence", "%q is not a recurrence that netx can follow.", clip.Runes(s.Recurrence, 100)).
 			Hint("Give FREQ=DAILY, WEEKLY, MONTHLY or YEARLY, with any of INTERVAL, BYDAY, BYMONTH, WKST, and UNTIL or a COUNT up to 1000. MONTHLY and YEARLY also take BYMONTHDAY and BYSETPOS.")
 	}
 	switch { // beside a start in a zone, RFC 5545 wants UNTIL in UTC

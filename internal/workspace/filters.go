@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 )
@@ -48,7 +49,7 @@ func (f TagFilter) narrow(ctx context.Context, w *Space, q *query) error {
 			return err
 		}
 		if len(tags) == 0 {
-			return fault.NotFound("tag_not_found", "You have no tag %q.", clip(f.Tag, maxTagName)).Hint("list_tags lists yours.")
+			return fault.NotFound("tag_not_found", "You have no tag %q.", clip.Runes(f.Tag, maxTagName)).Hint("list_tags lists yours.")
 		}
 		q.require(refTerm(tags[0].ID))
 	}
@@ -209,7 +210,7 @@ func (w *Space) Search(ctx context.Context, f SearchFilter, paging Paging) (Page
 
 // label names an item, by the start of its text if it has no title.
 func (f facts) label() string {
-	return cmp.Or(f.title, clip(strings.Join(strings.Fields(f.text), " "), 60))
+	return cmp.Or(f.title, clip.Runes(strings.Join(strings.Fields(f.text), " "), 60))
 }
 
 // excerpt is the part of text around the first of the words that it holds.
@@ -224,5 +225,5 @@ func excerpt(text string, words []phrase) string {
 			break
 		}
 	}
-	return clip(text, 160)
+	return clip.Runes(text, 160)
 }

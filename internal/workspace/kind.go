@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/fault"
 )
 
@@ -163,7 +164,7 @@ func (k Kind[T]) List(ctx context.Context, w *Space, filter Filter, paging Pagin
 		items, err := k.show(ctx, w, records)
 		for i := range items {
 			if long, ok := any(&items[i].Fields).(interface{ body() *string }); ok {
-				*long.body() = clip(*long.body(), 160)
+				*long.body() = clip.Runes(*long.body(), 160)
 			}
 			if link, ok := any(&items[i].Fields).(*Link); ok && err == nil {
 				err = link.describe(ctx, w)

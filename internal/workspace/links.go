@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	"netx/internal/clip"
 	"netx/internal/fault"
 	"netx/rbac"
 )
@@ -102,7 +103,7 @@ func (l *Link) describe(ctx context.Context, w *Space) error {
 	}
 	switch target, err := w.resolve(ctx, l.Kind, l.Target); {
 	case err == nil:
-		l.Label, l.State = clip(target.Label, maxTitle), "found"
+		l.Label, l.State = clip.Runes(target.Label, maxTitle), "found"
 	case isMiss(err):
 		l.State = "gone"
 	default:

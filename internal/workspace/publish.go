@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/redact"
@@ -109,7 +110,7 @@ func (w *Space) Withdraw(ctx context.Context, id string) error {
 		n, err := tx.Exec(ctx, `DELETE FROM workspace_publications WHERE id = ? AND (owner = ? OR ?) OR item_id = ? AND owner = ?`,
 			id, w.caller.UserID, w.caller.Scopes.Has(rbac.UsersAdmin), id, w.caller.UserID)
 		if err == nil && n == 0 {
-			err = fault.NotFound("publication_not_found", "You have published nothing with the id %q.", clip(id, 60)).Hint("list_publications lists what is published.")
+			err = fault.NotFound("publication_not_found", "You have published nothing with the id %q.", clip.Runes(id, 60)).Hint("list_publications lists what is published.")
 		}
 		return err
 	})
@@ -158,7 +159,7 @@ func (w *Space) Publications(ctx context.Context, f PublicationFilter, paging Pa
 		if w.sees(p) && (p.ExpiresAt == 0 || p.ExpiresAt > now) && (f.Kind == "" || f.Kind == p.Kind) && (f.ID == "" || f.ID == p.ID) &&
 			(after == nil || p.place().compare(*after) < 0) {
 			if !f.Whole {
-				p.Text = clip(p.Text, maxShort)
+				p.Text = clip.Runes(p.Text, maxShort)
 			}
 			found = append(found, p)
 		}

@@ -5,10 +5,10 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 )
@@ -96,7 +96,7 @@ func (w *Space) find(ctx context.Context, kind, id string) (record, error) {
 	}
 	switch {
 	case len(rows) == 0 || rows[0].ID != id || rows[0].DeletedAt != 0 && rows[0].DeletedAt < db.At(w.store.now().Add(-UndoPeriod)):
-		return record{}, fault.NotFound("item_not_found", "Your workspace has no item with the id %q.", clip(id, 60)).
+		return record{}, fault.NotFound("item_not_found", "Your workspace has no item with the id %q.", clip.Runes(id, 60)).
 			Hint("Find its id with search_workspace or a list tool.")
 	case kind != "" && rows[0].Kind != kind:
 		return record{}, fault.Invalid("wrong_kind", "%s is not of the kind %s.", id, kind).Hint("Find its id with search_workspace or a list tool.")
@@ -116,30 +116,12 @@ func (w *Space) live(ctx context.Context, kind, id string) (record, error) {
 // bySeq fetches the rows of items by number, in no order.
 func bySeq[R any](ctx context.Context, w *Space, from string, seqs []uint32) ([]R, error) {
 	var all []R
-	for chunk := range slices.Chunk(seqs, 256) {
-		size := 1 // few sizes, so that few prepared statements serve
-		for size < len(chunk) {
-			size *= 2
-		}
-		args := make([]any, size)
-		for i := range args {
-			args[i] = int64(chunk[min(i, len(chunk)-1)])
-		}
+	for in, args := range db.Lists(seqs) {
 		var rows []R
-		if err := w.own(ctx, &rows, from, `AND seq IN (`+db.Marks(size)+`)`, args...); err != nil {
+		if err := w.own(ctx, &rows, from, `AND seq`+in, args...); err != nil {
 			return nil, err
 		}
 		all = append(all, rows...)
 	}
 	return all, nil
-}
-
-// clip shortens text to n characters, and shows that it did.
-func clip(text string, n int) string {
-	for i := range text {
-		if n--; n < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"golang.org/x/text/unicode/norm"
+
+	"netx/internal/clip"
 )
 
 // A term is something that items have: a word, a status, a tag, a parent. Each names a set of items.
@@ -198,7 +200,7 @@ func phrases(text string) []phrase {
 					all, span = append(all, phrase{span: wanted}), wanted
 				}
 				p := &all[len(all)-1]
-				p.units = append(p.units, clip(word[start:i], 40))
+				p.units = append(p.units, clip.Runes(word[start:i], 40))
 			}
 			start, last = i, now
 		}

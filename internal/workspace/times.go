@@ -7,6 +7,7 @@ import (
 	"time"
 	_ "time/tzdata" // the machine may have no zone files
 
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/when"
@@ -31,7 +32,7 @@ func loadZone(name string) (*time.Location, error) {
 			return zone, nil
 		}
 	}
-	return nil, fault.Invalid("invalid_time_zone", "There is no time zone %q.", clip(name, 60)).
+	return nil, fault.Invalid("invalid_time_zone", "There is no time zone %q.", clip.Runes(name, 60)).
 		Hint("Give an IANA name with its capitals, such as Asia/Shanghai, America/New_York or UTC.")
 }
 
@@ -72,7 +73,7 @@ func readTime(text string, now time.Time) (t time.Time, wholeDay bool, err error
 		read = when.Past
 	}
 	if t, err = read(text, now); err != nil || t.Year() < 2000 || t.Year() > 2100 {
-		return t, false, fault.Invalid("invalid_argument", "%q is not a day or a time from 2000 to 2100.", clip(text, 60)).
+		return t, false, fault.Invalid("invalid_argument", "%q is not a day or a time from 2000 to 2100.", clip.Runes(text, 60)).
 			Hint("Write it like 2027-03-01, 2027-03-01T22:00, 2027-03-01T22:00+08:00, tomorrow 22:00, +2h or -7d.")
 	}
 	if zoneless.MatchString(text) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/inventory"
@@ -73,7 +74,7 @@ func tablesNamed(names []string) (tables []*parse.Table, err error) {
 			for _, t := range state.All() {
 				known = append(known, t.Name)
 			}
-			return nil, fault.Invalid("unknown_table", "There is no state table %q.", state.Clip(name, 0, 80)).Hint("Choose from: %s.", strings.Join(known, ", "))
+			return nil, fault.Invalid("unknown_table", "There is no state table %q.", clip.Brief(name)).Hint("Choose from: %s.", strings.Join(known, ", "))
 		}
 		if !asked[t] {
 			asked[t], tables = true, append(tables, t)

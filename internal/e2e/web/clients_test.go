@@ -115,12 +115,7 @@ func TestAuthorizationServerConformance(t *testing.T) {
 	t.Parallel()
 	n := netxtest.New(t, "")
 	s := n.Serve()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	free.Close()
-	_, port, _ := net.SplitHostPort(free.Addr().String())
+	_, port, _ := net.SplitHostPort(netxtest.UnusedAddress(t))
 	b := signedIn(t, n, s)
 	suite := netxtest.Node(t, "node_modules/.bin/conformance", "authorization", "--url", s.URL,
 		"--client-id", newApp(t, s, "http://127.0.0.1/callback").id, "--resource", s.URL+"/mcp", "--port", port)

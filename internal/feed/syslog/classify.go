@@ -32,16 +32,16 @@ type Meaning struct {
 // Classify reads a message by its platform's rules. If p is nil, every platform's are tried.
 func Classify(p *platform.Platform, m Message) Meaning {
 	if p != nil {
-		meaning, _ := dialects()[vendors.Syslog[p]].classify(m)
+		meaning, _ := dialects()[p.Syslog].classify(m)
 		return meaning
 	}
 	best := Meaning{Code: m.Program, Kind: Other, Effect: platform.Notes}
 	var last *platform.Syslog
 	for _, p := range vendors.All {
-		if vendors.Syslog[p] == last {
+		if p.Syslog == last {
 			continue
 		}
-		last = vendors.Syslog[p]
+		last = p.Syslog
 		meaning, ok := dialects()[last].classify(m)
 		if ok {
 			return meaning
@@ -66,7 +66,8 @@ type dialect struct {
 
 var dialects = sync.OnceValue(func() map[*platform.Syslog]*dialect {
 	all := map[*platform.Syslog]*dialect{}
-	for _, s := range vendors.Syslog {
+	for _, p := range vendors.All {
+		s := p.Syslog
 		if all[s] != nil {
 			continue
 		}

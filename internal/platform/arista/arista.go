@@ -6,5 +6,5 @@ import "netx/internal/platform"
 // EOS is Arista EOS.
 var EOS = &platform.Platform{
 	ID: "arista_eos", Vendor: "Arista", Aliases: []string{"eos", "arista"},
-	Session: eosSession, Grammar: eosGrammar, Secrets: eosSecrets, Parsers: eosParsers,
+	Session: eosSession, Grammar: eosGrammar, Secrets: eosSecrets, Syslog: syslog, Parsers: eosParsers,
 }

@@ -2,8 +2,8 @@ package arista
 
 import p "netx/internal/platform"
 
-// Syslog reads the messages of EOS.
-var Syslog = &p.Syslog{
+// syslog reads the messages of EOS.
+var syslog = &p.Syslog{
 	Code: `(Instance \S+: )?%(?P<code>[\w-]+-\d-\w+): *`,
 	Rules: []p.SyslogRule{
 		// A description may stand in brackets after the port, so the last state is the one that counts.

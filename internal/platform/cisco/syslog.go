@@ -2,9 +2,9 @@ package cisco
 
 import p "netx/internal/platform"
 
-// Syslog reads the messages of IOS, IOS XE, IOS XR and NX-OS, whose names don't collide. A name is
+// syslog reads the messages of IOS, IOS XE, IOS XR and NX-OS, whose names don't collide. A name is
 // FACILITY-LEVEL-MNEMONIC, and the facility may name a stack member or a card too.
-var Syslog = &p.Syslog{
+var syslog = &p.Syslog{
 	Code: `%(?P<code>[\w-]+-\d-\w+) ?: *`,
 	Rules: []p.SyslogRule{
 		{Code: `(PKT_INFRA-)?LINK(-\w+)?-\d-(UPDOWN|CHANGED)`, Kind: "link", Layer: p.Carrier,

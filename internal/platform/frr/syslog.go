@@ -2,8 +2,8 @@ package frr
 
 import p "netx/internal/platform"
 
-// Syslog reads the messages of FRRouting, which go by the name of their daemon, and the Linux kernel's about ports.
-var Syslog = &p.Syslog{
+// syslog reads the messages of FRRouting, which go by the name of their daemon, and the Linux kernel's about ports.
+var syslog = &p.Syslog{
 	Code: `(\[[\w-]+\](\[EC \d+\])? )?`,
 	Rules: []p.SyslogRule{
 		// An unnumbered neighbour goes by its interface.

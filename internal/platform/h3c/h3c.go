@@ -6,5 +6,5 @@ import "netx/internal/platform"
 // Comware is H3C and HPE Comware.
 var Comware = &platform.Platform{
 	ID: "hp_comware", Vendor: "H3C", Aliases: []string{"comware", "h3c", "h3c_comware"},
-	Session: comwareSession, Grammar: comwareGrammar, Secrets: comwareSecrets, Parsers: comwareParsers,
+	Session: comwareSession, Grammar: comwareGrammar, Secrets: comwareSecrets, Syslog: syslog, Parsers: comwareParsers,
 }

@@ -2,8 +2,8 @@ package h3c
 
 import p "netx/internal/platform"
 
-// Syslog reads the messages of Comware 5 and 7. Fields such as -Slot=1; may stand before the text.
-var Syslog = &p.Syslog{
+// syslog reads the messages of Comware 5 and 7. Fields such as -Slot=1; may stand before the text.
+var syslog = &p.Syslog{
 	Code: `(%%\d\d)?(?P<code>[\w-]+/\d/\w+)(\(\w\))?: *(-\w+=[^;]*; *)*`,
 	Rules: []p.SyslogRule{
 		{Code: `IFNET/\d/PHY_UPDOWN`, Kind: "link", Layer: p.Carrier, Text: `Physical state on the interface ` + p.LogPort + ` changed to ` + p.LogState},

@@ -2,8 +2,8 @@ package huawei
 
 import p "netx/internal/platform"
 
-// Syslog reads the messages of VRP 5 and 8. A name is MODULE/LEVEL/BRIEF, and on VRP 8 an alarm's ends in _active or _clear.
-var Syslog = &p.Syslog{
+// syslog reads the messages of VRP 5 and 8. A name is MODULE/LEVEL/BRIEF, and on VRP 8 an alarm's ends in _active or _clear.
+var syslog = &p.Syslog{
 	Code: `(%%\d\d)?(?P<code>[\w-]+/\d/\w+)(\(\w\))?(\[\d+\])?: *((VS|CID)=[^;]*;)?`,
 	Rules: []p.SyslogRule{
 		{Code: `IFNET/\d/linkDown_(?P<state>active|clear)`, Kind: "link", Text: `.*?\(ifName=` + p.LogPort},

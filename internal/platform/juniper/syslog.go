@@ -2,8 +2,8 @@ package juniper
 
 import p "netx/internal/platform"
 
-// Syslog reads the messages of Junos, plain and structured.
-var Syslog = &p.Syslog{
+// syslog reads the messages of Junos, plain and structured.
+var syslog = &p.Syslog{
 	// explicit-priority puts the facility and the level before the name.
 	Code: `(%[A-Z]+-\d(-|: ))?((?P<code>[A-Z][A-Z0-9]*_[A-Z0-9_]+): *)?`,
 	Secrets: []string{

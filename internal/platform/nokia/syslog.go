@@ -2,9 +2,9 @@ package nokia
 
 import p "netx/internal/platform"
 
-// Syslog reads the messages of SR OS: a sequence number, the router instance, and APPLICATION-SEVERITY-name-id.
+// syslog reads the messages of SR OS: a sequence number, the router instance, and APPLICATION-SEVERITY-name-id.
 // The name that the rules see is the event's.
-var Syslog = &p.Syslog{
+var syslog = &p.Syslog{
 	Code: `\d+ (?P<vrf>\S+) \w+-[A-Z]+-(?P<code>\w+)-\d+ *`,
 	Rules: []p.SyslogRule{
 		{Code: `link(?P<state>Up|Down)`, Kind: "link", Text: `.*?\]: +Interface (?P<port>.+) is (not )?operational`},

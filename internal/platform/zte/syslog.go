@@ -2,9 +2,9 @@ package zte
 
 import p "netx/internal/platform"
 
-// Syslog reads the messages of ZXROS. An alarm has a number, says itself whether it occurred or cleared, and names
+// syslog reads the messages of ZXROS. An alarm has a number, says itself whether it occurred or cleared, and names
 // its module between per cent signs. The name that the rules see is the module.
-var Syslog = &p.Syslog{
+var syslog = &p.Syslog{
 	Code: `(?i)([\d:/ -]+[A-Z]* )?(An? )?(alarm|notification) \d+ (ID \d+ )?(level \d+ )?` +
 		`(?P<state>occurred|cleared|disappeared)[^%]*%(?P<code>[\w -]+)% *`,
 	Rules: []p.SyslogRule{

@@ -6,5 +6,5 @@ import "netx/internal/platform"
 // ZXROS is ZTE ZXROS.
 var ZXROS = &platform.Platform{
 	ID: "zte_zxros", Vendor: "ZTE", Aliases: []string{"zxros", "zte"},
-	Session: zxrosSession, Grammar: zxrosGrammar, Secrets: zxrosSecrets, Parsers: zxrosParsers,
+	Session: zxrosSession, Grammar: zxrosGrammar, Secrets: zxrosSecrets, Syslog: syslog, Parsers: zxrosParsers,
 }

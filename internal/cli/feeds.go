@@ -1,4 +1,0 @@
-package cli
-
-// FeedCommands are commands.
-type FeedCommands struct{}

@@ -1,4 +1,0 @@
-package cli
-
-// WorkspaceCommands are commands.
-type WorkspaceCommands struct{}
