@@ -98,7 +98,7 @@ func putNEs(all map[string]NE, sourceType string, nes []NE, complete bool) (chan
 		for _, column := range NEColumns {
 			*ne.Field(column) = clean(*ne.Field(column), maxName)
 		}
-		if ne.Raw = string(redact.JSON([]byte(clean(raw, maxRaw)))); ne.ID == "" {
+		if ne.Raw = string(redact.JSON([]byte(redact.Mask(nil, clean(raw, maxRaw))))); ne.ID == "" {
 			continue
 		}
 		old, known := all[ne.ID]

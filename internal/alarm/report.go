@@ -115,7 +115,7 @@ func (r Report) normal(now db.Time) entry {
 	if r.Cause = clean(r.Cause, maxCause); len(r.Raw) > maxRaw {
 		r.Raw = `{"truncated":true}`
 	} else if r.Raw != "" { // user SQL could spell out what only the answer's masking hid
-		r.Raw = string(redact.JSON([]byte(r.Raw)))
+		r.Raw = string(redact.JSON([]byte(redact.Mask(nil, r.Raw))))
 	}
 	if r.At <= 0 || r.At > now { // a time in the future would make every later report late
 		r.At = now

@@ -84,7 +84,7 @@ func (a alert) report(senders *book) alarm.Report {
 	sum := sha256.Sum256(labels)
 	name := a.Labels["alertname"]
 	r := alarm.Report{Action: alarm.Raise, Key: "am:" + hex.EncodeToString(sum[:12]), EventType: name, Raw: `{"labels":` + string(labels) + `}`,
-		Cause: redact.Mask(nil, cmp.Or(first(a.Annotations, "summary", "description", "message"), name)),
+		Cause: redact.Message(nil, cmp.Or(first(a.Annotations, "summary", "description", "message"), name)),
 		Port:  first(a.Labels, "ifName", "interface", "interface_name", "ifDescr"),
 		Peer:  first(a.Labels, "peer", "neighbor", "bgpPeerRemoteAddr", "neighbor_address")}
 	r.Severity, _ = alarm.ParseSeverity(a.Labels["severity"])
@@ -109,6 +109,6 @@ func (a alert) report(senders *book) alarm.Report {
 			r.Host = cmp.Or(r.Host, value)
 		}
 	}
-	r.Host = cmp.Or(r.Host, first(a.Labels, "device", "job"), webhookFeed)
+	r.Host = redact.Message(nil, cmp.Or(r.Host, first(a.Labels, "device", "job"), webhookFeed)) // a probe's instance is a URL
 	return r
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"netx/i18n"
+	"netx/internal/redact"
 	"netx/internal/workspace"
 	"netx/tools"
 )
@@ -43,7 +44,7 @@ type brief struct {
 func (b *brief) add(name string, value any, err error) {
 	data, failed := tools.Marshal(value)
 	b.err = cmp.Or(b.err, err, failed)
-	b.text.WriteString("\n" + name + ": " + string(data))
+	b.text.WriteString("\n" + name + ": " + string(redact.JSON(data)))
 }
 
 func (b *brief) tasks(ctx context.Context, name string, f workspace.TaskFilter) {
