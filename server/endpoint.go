@@ -74,6 +74,7 @@ func (e *Endpoint) choose(r *http.Request) (tools.Groups, error) {
 const (
 	maxBody         = 4 << 20
 	maxStrangerBody = 64 << 10
+	maxBatch        = 32 // the SDK runs a batch's requests at once, and holds every answer until the last
 	sessionHeader   = "Mcp-Session-Id"
 )
 
@@ -163,6 +164,9 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, call *tools.Call,
 	}
 	if body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit)); err != nil {
 		return nil, unreadable(err)
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) && gjson.GetBytes(body, "#").Int() > maxBatch {
+		return nil, fault.Invalid("batch_too_large", "The batch has over %d requests.", maxBatch).Hint("Send less at once.")
 	}
 	if !e.sessions {
 		return body, nil

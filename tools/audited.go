@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,11 +31,16 @@ func audited(call *Call, tool *Tool, args gjson.Result) string {
 	return string(redact.JSON(append(text, '}'), call.Token))
 }
 
+// login is user:password@host, as people type it where an address is asked for.
+var login = regexp.MustCompile(`^([\w.\\-]+:)[^\s/]\S*(@\S+)$`)
+
 // appendMasked masks each string as if a router had printed it: a refused command may be a line of configuration.
 func appendMasked(text []byte, value gjson.Result, depth int) []byte {
 	switch {
 	case len(text) > 8192 || depth > 8: // more than the log keeps
 		return append(text, `"…"`...)
+	case value.Type == gjson.String && strings.Contains(value.Str, "@") && login.MatchString(value.Str):
+		return gjson.AppendJSONString(text, login.ReplaceAllString(value.Str, "${1}"+redact.Mark+"${2}"))
 	case value.Type == gjson.String && strings.ContainsAny(value.Str, " \t\n$"):
 		return gjson.AppendJSONString(text, redact.Mask(nil, value.Str))
 	case value.Type != gjson.JSON:

@@ -86,7 +86,8 @@ func (p *Pipeline) Use(ctx context.Context, call *Call, kind Kind, name string, 
 	}
 	entry := audit.Entry{Action: string(kind), Tool: name, Arguments: audited(call, tool, args), Outcome: audit.OK}
 	if result.Failure != nil {
-		entry.Outcome = result.Failure.Code
+		// What follows a colon may be the caller's own text, and each outcome is a series of the metrics.
+		entry.Outcome, _, _ = strings.Cut(result.Failure.Code, ":")
 	}
 	p.Record(call, entry, start)
 	return result

@@ -110,3 +110,5 @@
 "There are older events. Raise --limit, or give --until.": "还有更早的事件。请增大 --limit 或给出 --until。"
 "These senders are not in the inventory:": "以下发送方不在资产清单中："
 "No alarm or event of %q is stored, past or present. It may be healthy, or not set up to report to netx.": "没有存储 %q 的任何告警或事件，无论过去还是现在。它可能正常，也可能未配置为向 netx 上报。"
+"The only live source is netx's own collection. It knows only the devices that it collected, as they were then, and raises no alarm for a port or for hardware, so a lack of alarms doesn't mean a healthy network.": "唯一的实时告警源是 netx 自身的采集。它只了解已采集的设备在采集时的状态，且不会为端口或硬件产生告警，因此没有告警不代表网络正常。"
+"For %d of the %d chosen devices no alarm or event is stored, past or present. They may be healthy, or not set up to report to netx.": "有 %d 台设备（共选中 %d 台）没有存储任何告警或事件，无论过去还是现在。它们可能正常，也可能未配置为向 netx 上报。"

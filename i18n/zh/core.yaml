@@ -91,3 +91,4 @@
 "The arguments are not a JSON object.": "参数不是 JSON 对象。"
 "There is no tool %q.": "工具 %q 不存在。"
 "tools/list, or `netx call` with no arguments, lists the tools.": "tools/list 或不带参数的 `netx call` 可列出所有工具。"
+"The batch has over %d requests.": "批量请求超过 %d 个。"

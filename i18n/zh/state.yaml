@@ -80,3 +80,4 @@
 "The history of %d devices starts after from. It is compared from its start, and what changed before that is unknown.": "有 %d 台设备的历史晚于 from 才开始。比较从其历史起点开始，此前的变化未知。"
 "Give vendor-neutral rows, under parsed, in place of text. Output that can't be parsed stays text, and fails its device.": "在 parsed 中返回与厂商无关的数据行，代替文本。无法解析的输出仍为文本，且该设备记为失败。"
 "Keep only the lines, or parsed rows, that fit this regular expression, in any case; start it with ! for those that don't. A batch then leaves out the devices with none, and counts them as unmatched.": "只保留符合此正则表达式的文本行或解析行，不区分大小写；以 ! 开头则保留不符合的。批量执行时，没有任何匹配的设备不会列出，只计入 unmatched。"
+"Some of this data is %d h old, and says nothing of what happened since it was collected.": "部分数据采集于 %d 小时前，不能反映采集之后发生的情况。"

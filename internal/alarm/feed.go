@@ -3,6 +3,7 @@ package alarm
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"netx/i18n"
@@ -15,6 +16,8 @@ const (
 	PulseEvery = 10 * time.Second
 	// FileFeed is the source of imported alarms.
 	FileFeed = "import"
+	// CollectionFeed is the source of the alarms that netx's own collection raises.
+	CollectionFeed = "collection"
 
 	defaultSilence = time.Hour
 	lossShownFor   = time.Hour
@@ -158,7 +161,7 @@ func (s *Store) Feeds(ctx context.Context) (Feeds, error) {
 	return feeds, err
 }
 
-// Warning says why the absence of an alarm may mean nothing. It is zero if every feed is live.
+// Warning says why the absence of an alarm may mean nothing. It is zero if every feed is live, and one watches the network.
 func (feeds Feeds) Warning() i18n.Msg {
 	live, ailing := false, ""
 	for _, f := range feeds {
@@ -173,6 +176,8 @@ func (feeds Feeds) Warning() i18n.Msg {
 		return i18n.M("No alarm feed is live. These alarms may be out of date, and a lack of alarms doesn't mean a healthy network.")
 	case ailing != "":
 		return i18n.M("Alarms may be missing or out of date, because of these feeds: %s.", ailing[2:])
+	case !slices.ContainsFunc(feeds, func(f Feed) bool { return f.State == Live && f.Name != CollectionFeed }):
+		return i18n.M("The only live source is netx's own collection. It knows only the devices that it collected, as they were then, and raises no alarm for a port or for hardware, so a lack of alarms doesn't mean a healthy network.")
 	}
 	return i18n.Msg{}
 }

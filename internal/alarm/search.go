@@ -116,6 +116,15 @@ func (s *Store) nodesOf(ctx context.Context, f Filter) (w db.Where, err error) {
 
 // Miss says so if a filter found nothing because its device is unknown or never reported, which must not read as a healthy one.
 func (s *Store) Miss(ctx context.Context, f Filter) (i18n.Msg, error) {
+	if chosen := len(f.DeviceIDs); chosen > 0 && f.NE == "" && f.Host == "" {
+		var w db.Where
+		var heard int
+		in(&w, "device_id", f.DeviceIDs)
+		if err := s.db.Get(ctx, &heard, `SELECT COUNT(DISTINCT device_id) FROM alarm_nodes`+w.SQL(), w.Args...); err != nil || heard == chosen {
+			return i18n.Msg{}, err
+		}
+		return i18n.M("For %d of the %d chosen devices no alarm or event is stored, past or present. They may be healthy, or not set up to report to netx.", chosen-heard, chosen), nil
+	}
 	w, err := s.nodesOf(ctx, f)
 	if err != nil || len(w.Args) == 0 {
 		return i18n.Msg{}, err

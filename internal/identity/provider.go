@@ -3,6 +3,8 @@ package identity
 import (
 	"context"
 	"errors"
+	"regexp"
+	"strings"
 
 	"netx/internal/db"
 	"netx/internal/fault"
@@ -42,8 +44,11 @@ func (s *Service) Vouched(ctx context.Context, subject, name string, role rbac.R
 	return dir.byID[id].whole(InPerson, "provider")
 }
 
+// notInName is what a provider's names hold and netx's can't, as in CORP\mei or o'brien@example.com.
+var notInName = regexp.MustCompile(`[^\pL\pN._@+-]+`)
+
 func addVouched(ctx context.Context, tx *db.Tx, id *int64, subject, name string, role rbac.Role) error {
-	name, err := checkName(name)
+	name, err := checkName(strings.TrimLeft(notInName.ReplaceAllString(name, "_"), "._@+-"))
 	if err != nil {
 		return err
 	}

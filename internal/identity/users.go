@@ -111,6 +111,10 @@ func (s *Service) change(ctx context.Context, name string, fn func(*db.Tx) error
 }
 
 func (s *Service) changeUser(ctx context.Context, name string, fn func(*db.Tx, *account) error) (User, error) {
+	if name == "" { // as from an unset shell variable, which must not mean the first admin
+		_, err := checkName(name)
+		return User{}, err
+	}
 	a, err := s.account(ctx, name)
 	if err != nil {
 		return User{}, err

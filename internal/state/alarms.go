@@ -13,7 +13,7 @@ import (
 )
 
 // Feed is the source of the alarms that a collection raises.
-const Feed = "collection"
+const Feed = alarm.CollectionFeed
 
 // Correct makes each collection put the alarms right. Only a table that was just read raises or clears anything.
 func (s *Store) Correct(alarms *alarm.Store) {

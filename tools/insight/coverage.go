@@ -2,6 +2,7 @@ package insight
 
 import (
 	"cmp"
+	"strings"
 
 	"netx/i18n"
 	"netx/internal/db"
@@ -53,6 +54,7 @@ func namesOf(devices []*inventory.Device) Names {
 const (
 	explainedGaps = 3
 	namedGaps     = 6
+	oldAfter      = 3600 // seconds
 )
 
 // Cover describes coverage as of a time, which is zero for now.
@@ -65,6 +67,9 @@ func Cover(call *tools.Call, c *state.Coverage, at db.Time) Coverage {
 	}
 	if out.Stale+out.Unknown > 0 || out.Current == 0 {
 		out.Warning = call.T(i18n.M("Only %d of %d devices have current data. Don't take the others to be fine.", out.Current, out.Devices))
+	}
+	if out.MaxAge != nil && *out.MaxAge >= oldAfter { // collection is off by default, so the last one may be weeks ago
+		out.Warning = strings.TrimSpace(out.Warning + " " + call.T(i18n.M("Some of this data is %d h old, and says nothing of what happened since it was collected.", *out.MaxAge/3600)))
 	}
 	for i, g := range c.Gaps() {
 		devices := make([]*inventory.Device, len(g.Statuses))

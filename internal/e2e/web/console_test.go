@@ -160,6 +160,7 @@ func TestSignInThroughTheCompanysProvider(t *testing.T) {
 		{`{"sub":"1","preferred_username":"Mei","groups":["noc","noc-leads"]}`, "mei", "admin:users", "!Set your password"},
 		{`{"sub":"1","preferred_username":"renamed","groups":"noc"}`, "mei", "ne:read", "!admin:users"},
 		{`{"sub":"2","preferred_username":"admin","groups":["noc"]}`, "user_exists"},
+		{`{"sub":"4","email":"o'brien@example.com","groups":["noc"]}`, "o_brien@example.com", "ne:read"},
 		{`{"sub":"3","email":"li@example.com","groups":["sales"]}`, "not_a_user"},
 		{`{"sub":"1","groups":["noc"],"aud":"another"}`, "provider_failed"},
 		{`{"sub":"1","groups":["noc"],"nonce":"another"}`, "provider_failed"},
