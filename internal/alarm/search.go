@@ -119,7 +119,7 @@ func (s *Store) Miss(ctx context.Context, f Filter) (i18n.Msg, error) {
 	if chosen := len(f.DeviceIDs); chosen > 0 && f.NE == "" && f.Host == "" {
 		var w db.Where
 		var heard int
-		in(&w, "device_id", f.DeviceIDs)
+		db.In(&w, "device_id", f.DeviceIDs)
 		if err := s.db.Get(ctx, &heard, `SELECT COUNT(DISTINCT device_id) FROM alarm_nodes`+w.SQL(), w.Args...); err != nil || heard == chosen {
 			return i18n.Msg{}, err
 		}
