@@ -8,6 +8,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -119,13 +120,22 @@ func (s *Server) metadata(w http.ResponseWriter, r *http.Request) {
 		none, none, []string{"S256"}, true, s.ClientDocuments})
 }
 
-// endpointOf finds the MCP path that resource indicators name, or nil. ?groups= is no part of a resource.
+// endpointOf finds the one MCP path that resource indicators name, or nil. ?groups= is no part of a resource.
 func (s *Server) endpointOf(r *http.Request, resources []string) *server.Endpoint {
 	if len(resources) == 0 {
 		return server.Endpoints[0]
 	}
-	u, err := url.Parse(resources[0])
-	if err != nil || len(resources) > 1 || !strings.EqualFold(u.Scheme+"://"+u.Host, s.http.BaseURL(r)) {
+	e := s.endpointNamed(r, resources[0])
+	// Codex names its resource twice when one is configured.
+	if slices.ContainsFunc(resources[1:], func(other string) bool { return s.endpointNamed(r, other) != e }) {
+		return nil
+	}
+	return e
+}
+
+func (s *Server) endpointNamed(r *http.Request, resource string) *server.Endpoint {
+	u, err := url.Parse(resource)
+	if err != nil || !strings.EqualFold(u.Scheme+"://"+u.Host, s.http.BaseURL(r)) {
 		return nil
 	}
 	if strings.Trim(u.Path, "/") == "" {

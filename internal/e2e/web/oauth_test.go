@@ -205,6 +205,11 @@ func TestOAuthRefuses(t *testing.T) {
 			netxtest.WantEqual(t, "/mcp/server", status("/mcp/server", token), 401)
 			netxtest.WantEqual(t, "/mcp/workspace", status("/mcp/workspace", token), 401)
 			netxtest.WantEqual(t, "/metrics", s.Client("/metrics", token).Send("GET", "").Status, 401)
+			also := func(path string) url.Values {
+				return answer(mei.send(a.ask()+"&resource="+url.QueryEscape(s.URL+path), approve))
+			}
+			netxtest.WantEqual(t, "one path named twice", works(a.exchange(also("/mcp?groups=ops").Get("code"))), true)
+			netxtest.WantEqual(t, "a code for two paths", also("/mcp/workspace").Get("code"), "")
 			netxtest.WantEqual(t, "its own path", status("/mcp/workspace", a.exchange(a.code(mei, "resource", s.URL+"/mcp/workspace")).Get("access_token").Str), 200)
 			renamed := s.Client("/mcp", token)
 			renamed.Header.Set("Host", "localhost")
