@@ -157,10 +157,10 @@ func TestSignInThroughTheCompanysProvider(t *testing.T) {
 	n := netxtest.New(t, "")
 	b := newBrowser(t, n.Serve("--oidc-issuer", provider.URL, "--oidc-client-id", "netx", "--oidc-client-secret", "s", "--oidc-admin-groups", "noc-leads", "--oidc-user-groups", "noc"))
 	for _, c := range [][]string{
+		{`{"sub":"4","email":"o'brien@example.com","groups":["noc"]}`, "o_brien@example.com", "ne:read"},
 		{`{"sub":"1","preferred_username":"Mei","groups":["noc","noc-leads"]}`, "mei", "admin:users", "!Set your password"},
 		{`{"sub":"1","preferred_username":"renamed","groups":"noc"}`, "mei", "ne:read", "!admin:users"},
 		{`{"sub":"2","preferred_username":"admin","groups":["noc"]}`, "user_exists"},
-		{`{"sub":"4","email":"o'brien@example.com","groups":["noc"]}`, "o_brien@example.com", "ne:read"},
 		{`{"sub":"3","email":"li@example.com","groups":["sales"]}`, "not_a_user"},
 		{`{"sub":"1","groups":["noc"],"aud":"another"}`, "provider_failed"},
 		{`{"sub":"1","groups":["noc"],"nonce":"another"}`, "provider_failed"},
