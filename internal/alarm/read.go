@@ -16,6 +16,7 @@ import (
 type Scope struct {
 	DeviceIDs []string // managed devices; at most 20,000
 	NEIDs     []string // NEs, managed or not; with DeviceIDs, either will do
+	Nodes     []string // as in Origin.Node; at most 20,000
 	Port      string   // in any spelling
 	Kinds     []Kind
 	// From and To, inclusive, choose the alarms that were current at some time between them, and the events within them.
@@ -40,6 +41,7 @@ func (sc Scope) where() db.Where {
 		w.Add("a.node IN ("+strings.Join(nodes, " UNION ")+")", slices.Concat(devices.Args, nes.Args)...)
 	}
 	db.In(&w, "a.kind", sc.Kinds)
+	db.In(&w, "a.node", sc.Nodes)
 	w.Equal("a.port_key", parse.PortKey(sc.Port))
 	return w
 }

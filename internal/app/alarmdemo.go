@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"netx/internal/alarm"
@@ -21,7 +22,7 @@ func demoReports() (reports []alarm.Report) {
 	add(alarm.Raise, 1190, heat)
 	add(alarm.Clear, 1135, heat)
 	add(alarm.Raise, 540, alarm.Report{Host: "acc-2", Kind: alarm.Power, Severity: alarm.Minor, Object: "power 2", EventType: "DEV/2/POWER_FAILED", Cause: "Power 2 failed."})
-	add(alarm.Note, 310, alarm.Report{Host: "agg-3", Kind: alarm.Config, Severity: alarm.Info, EventType: "SYS-5-CONFIG_I", Cause: "Configured from console by lena on vty0 (192.0.2.40)"})
+	add(alarm.Note, demoSlip.Minutes(), alarm.Report{Host: "agg-3", Kind: alarm.Config, Severity: alarm.Info, EventType: "SYS-5-CONFIG_I", Cause: "Configured from console by lena on vty0 (192.0.2.40)"})
 	add(alarm.Raise, 185, alarm.Report{Host: "dc-1", Kind: alarm.Optics, Severity: alarm.Warning, Port: "Ethernet1/2", EventType: "ETHPORT-4-IF_SFP_WARNING", Cause: "Interface Ethernet1/2, Low Rx Power Warning"})
 	const cut = 23
 	add(alarm.Raise, cut, alarm.Report{Host: "core-1", Kind: alarm.Link, Severity: alarm.Major, Port: "TenGigE0/0/0/2", EventType: "PKT_INFRA-LINK-3-UPDOWN", Cause: "Interface TenGigE0/0/0/2, changed state to Down"})
@@ -36,7 +37,7 @@ func demoReports() (reports []alarm.Report) {
 		add(alarm.Clear, ago-1, fan)
 	}
 	add(alarm.Raise, 1, fan)
-	return reports
+	return slices.Concat(reports, demoStorm(now.Add(-cut*time.Minute)), demoOutage(now))
 }
 
 func (a *App) demoAlarms(ctx context.Context, first bool) error {

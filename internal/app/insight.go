@@ -1,7 +1,17 @@
 package app
 
-import "context"
+import (
+	"context"
 
-func (a *App) openInsight(context.Context) error { return nil }
+	"netx/internal/insight"
+	answers "netx/tools/insight"
+)
+
+func (a *App) openInsight(context.Context) error {
+	g := answers.Answers{Service: &insight.Service{Inventory: a.Inventory, Alarms: a.Alarms, Topology: a.Topology, State: a.State, Audit: a.Audit}}
+	a.AlarmTools.RootCauses = g.TopCauses
+	a.Catalog.Add(g.Tools()...)
+	return nil
+}
 
 func (a *App) serveInsight(context.Context, *Serving) error { return nil }

@@ -99,7 +99,7 @@ func (a *App) collectDemo(ctx context.Context, demo *Demo) error {
 		}
 	}
 	if demo.First {
-		if err := a.ingestDemoPast(ctx, r.Devices); err != nil {
+		if err := errors.Join(a.ingestDemoPast(ctx, r.Devices), a.ingestDemoOutage(ctx)); err != nil {
 			return err
 		}
 	}

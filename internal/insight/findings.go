@@ -1,0 +1,173 @@
+package insight
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"netx/internal/alarm"
+	"netx/internal/db"
+)
+
+// CauseKind is what sort of fault an incident is.
+type CauseKind string
+
+// The kinds.
+const (
+	SitePower     CauseKind = "site_power"
+	DeviceDown    CauseKind = "device_down"
+	CardFailure   CauseKind = "card_failure"
+	ConfigChange  CauseKind = "config_change"
+	LinkDown      CauseKind = "link_down"
+	PortFlapping  CauseKind = "port_flapping"
+	AdjacencyDown CauseKind = "adjacency_down" // over a link whose ports are up
+	Unreachable   CauseKind = "unreachable"    // though no neighbour has lost it
+	SessionDown   CauseKind = "session_down"
+	PortDown      CauseKind = "port_down" // whose far end is unknown
+	Equipment     CauseKind = "equipment" // any other grave alarm
+)
+
+// Confidence is how well the evidence singles out a cause.
+type Confidence string
+
+// The levels.
+const (
+	High   Confidence = "high"   // independent reports agree
+	Medium Confidence = "medium" // it fits best, but a report that would confirm it is missing
+	Low    Confidence = "low"    // another cause fits as well
+)
+
+// finding is a fault, with what it explains.
+type finding struct {
+	kind       CauseKind
+	confidence Confidence
+	at         db.Time
+	spots      []*spot // where the cause is
+	circuits   []*circuit
+	symptoms   []*symptom
+	cutOff     []*spot
+	lost       bool     // its spots are down
+	proof      *symptom // a power or hardware alarm that names the cause
+	change     *change
+	score      float64
+}
+
+// open starts a finding.
+func (sc *scene) open(kind CauseKind, confidence Confidence, at db.Time, spots ...*spot) *finding {
+	f := &finding{kind: kind, confidence: confidence, at: at, spots: spots}
+	sc.findings = append(sc.findings, f)
+	return f
+}
+
+func (f *finding) take(s *symptom) {
+	if s != nil && !s.taken {
+		s.taken, f.symptoms = true, append(f.symptoms, s)
+	}
+}
+
+func (f *finding) claim(c *circuit) {
+	c.finding, f.circuits = f, append(f.circuits, c)
+	for _, s := range c.symptoms {
+		f.take(s)
+	}
+	for _, end := range c.ends {
+		if end != nil && (end.findings == nil || end.findings[len(end.findings)-1] != f) {
+			end.findings = append(end.findings, f)
+		}
+	}
+}
+
+// explain folds the alarms into findings, best first. Each step takes what it explains from the steps after it,
+// so the widest causes go first.
+func (sc *scene) explain(changes []change) []*finding {
+	sc.findDead()
+	sc.findCards()
+	sc.findLinks()
+	sc.findCutOff()
+	sc.findUnreachable()
+	sc.follow()
+	sc.findRest()
+	sc.blame(changes)
+	var latest db.Time
+	for _, f := range sc.findings {
+		latest = max(latest, f.at)
+	}
+	findings := only(sc.findings, (*finding).matters)
+	for _, f := range findings {
+		f.weigh(latest)
+	}
+	slices.SortStableFunc(findings, func(a, b *finding) int {
+		if a.score != b.score {
+			return cmp.Compare(b.score, a.score)
+		}
+		return strings.Compare(a.spots[0].Name, b.spots[0].Name)
+	})
+	return findings
+}
+
+// local reports whether nothing shows the fault to reach past one device's ports, sessions or parts.
+func (f *finding) local() bool {
+	switch f.kind {
+	case SessionDown, PortDown, Equipment:
+		return true
+	case PortFlapping, ConfigChange:
+		return !f.lost && len(f.symptoms) < 3 && !slices.ContainsFunc(f.circuits, func(c *circuit) bool { return c.edge != nil })
+	}
+	return false
+}
+
+func (f *finding) severity() (worst alarm.Severity) {
+	for _, s := range f.symptoms {
+		worst = max(worst, s.Severity)
+	}
+	return worst
+}
+
+// matters is false for noise: a local fault that no source calls grave.
+func (f *finding) matters() bool {
+	worst := f.severity()
+	return !f.local() || f.kind == PortFlapping || worst >= alarm.Major || worst == alarm.Unknown && f.kind != Equipment
+}
+
+func (f *finding) all(is func(*symptom) bool) bool {
+	return f.symptoms != nil && !slices.ContainsFunc(f.symptoms, func(s *symptom) bool { return !is(s) })
+}
+
+func (f *finding) acknowledged() bool { return f.all(func(s *symptom) bool { return s.AckedAt != 0 }) }
+func (f *finding) expected() bool     { return f.all(func(s *symptom) bool { return s.Expected }) }
+
+var kindWeights = map[CauseKind]float64{SitePower: 6, DeviceDown: 5, CardFailure: 5, ConfigChange: 4.5, LinkDown: 4, PortFlapping: 4, Unreachable: 2}
+
+// weigh scores a finding. A point is worth twice the alarms.
+func (f *finding) weigh(latest db.Time) {
+	doublings := func(n float64) float64 { return math.Log2(1 + n) }
+	f.score = doublings(float64(len(f.symptoms))) + doublings(float64(len(f.cutOff)))/2 - 1.5*doublings(float64(latest.Sub(f.at))/float64(30*time.Minute))
+	if !f.local() {
+		f.score += kindWeights[f.kind]
+	}
+	if f.confidence == Low && !f.local() {
+		f.score--
+	}
+	if f.acknowledged() || f.expected() {
+		f.score -= 3
+	}
+}
+
+// since is when the first alarm that is dated believably was raised.
+func (f *finding) since() db.Time {
+	since := f.at
+	for _, s := range f.symptoms {
+		if near(s.RaisedAt, f.at) {
+			since = min(since, s.RaisedAt)
+		}
+	}
+	return since
+}
+
+// touches reports whether a chosen device is its cause, or suffers from it.
+func (f *finding) touches(c *choice) bool {
+	has := func(s *spot) bool { return c.has(s.Name) }
+	return slices.ContainsFunc(f.spots, has) || slices.ContainsFunc(f.cutOff, has) || slices.ContainsFunc(f.symptoms, func(s *symptom) bool { return has(s.spot) })
+}

@@ -1,0 +1,307 @@
+package insight
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"netx/i18n"
+	"netx/internal/alarm"
+	"netx/internal/fault"
+	"netx/internal/state"
+	"netx/internal/topology"
+	"netx/rbac"
+)
+
+// ImpactQuery names what to take out. With nothing, it asks for the single points of failure.
+type ImpactQuery struct {
+	Devices []string
+	Links   []string // see findLink
+	// Offset and Limit choose the part of each list.
+	Offset, Limit int
+}
+
+// Verdict sums up an impact.
+type Verdict string
+
+// The verdicts, from the worst.
+const (
+	Isolates        Verdict = "isolates"
+	SplitsCore      Verdict = "splits_core"
+	Undecided       Verdict = "unknown" // the links that would decide it are not known
+	LosesRedundancy Verdict = "loses_redundancy"
+	NoLoss          Verdict = "no_loss"
+)
+
+// Impact is what would happen if some devices and links failed now.
+type Impact struct {
+	Conclusion    string   `json:"conclusion"`
+	Verdict       Verdict  `json:"verdict,omitempty"`
+	IsolatedCount int      `json:"isolated_count"` // in service now, and not then
+	Isolated      []string `json:"isolated"`
+	// Exposed are the devices that would depend on more single devices or links than they do now.
+	ExposedCount int      `json:"lose_redundancy_count"`
+	Exposed      []string `json:"lose_redundancy"`
+	Links        []string `json:"links_taken_out,omitempty"`
+	Riders
+
+	WeaknessCount int        `json:"single_point_count,omitempty"`
+	Weaknesses    []Weakness `json:"single_points_of_failure,omitempty"`
+
+	DownCount     int               `json:"already_down_count"`
+	Down          []string          `json:"already_down,omitempty"`
+	StrandedCount int               `json:"already_isolated_count,omitempty"`
+	Stranded      []string          `json:"already_isolated,omitempty"`
+	Topology      topology.Coverage `json:"topology"`
+	Unknown       []string          `json:"unknown"`
+
+	Longest int            `json:"-"` // of the lists that page
+	State   state.Coverage `json:"-"` // what Riders rests on
+}
+
+// Weakness is a device or a link whose failure alone would isolate others.
+type Weakness struct {
+	Device        string `json:"device,omitempty"`
+	Link          string `json:"link,omitempty"`
+	IsolatedCount int    `json:"isolated_count"`
+}
+
+// Assess takes devices and links out, on paper.
+func (s *Service) Assess(ctx context.Context, v Viewer, query ImpactQuery) (out Impact, err error) {
+	q, err := s.inquire(ctx, v)
+	if err != nil {
+		return out, err
+	}
+	taken, err := q.findAll(query)
+	if err != nil {
+		return out, err
+	}
+	f, down, err := q.alreadyDown(ctx)
+	if err != nil {
+		return out, err
+	}
+	if out.Topology, err = s.Topology.Coverage(ctx, q.g); err != nil {
+		return out, err
+	}
+	before := f.reach(down)
+	page := func(names []string) (int, []string) {
+		out.Longest = max(out.Longest, len(names))
+		return len(names), append([]string{}, first(names[min(query.Offset, len(names)):], query.Limit)...)
+	}
+	downNames := append(q.names(func(id topology.ID) bool { return down.nodes[id] }), q.linkNames(down.edges)...)
+	stranded := q.names(func(id topology.ID) bool { return !before.served[id] && !down.nodes[id] })
+	out.DownCount, out.Down, out.StrandedCount, out.Stranded = len(downNames), first(downNames, named), len(stranded), first(stranded, named)
+	out.Isolated, out.Exposed = []string{}, []string{}
+	if unlinked := q.names(func(id topology.ID) bool { return len(q.g.Links(id)) == 0 }); unlinked != nil {
+		q.admit(i18n.M("No links are known for %d devices (%s), so they are in no count.", len(unlinked), some(unlinked)))
+	}
+	q.admit(i18n.M("This goes by links alone. It doesn't know capacity, routing policy, or which cables share a duct."))
+	if !slices.Contains(f.cored, true) {
+		q.admit(i18n.M("No device is classified as core, so the largest remaining part counts as the network."))
+	}
+	weaknesses, exposure := f.weaknesses(down, before.served)
+	if len(taken.nodes)+len(taken.edges) == 0 {
+		q.rankWeaknesses(&out, weaknesses, query)
+		out.Unknown = q.unknown
+		return out, nil
+	}
+
+	gone := outage{maps.Clone(taken.nodes), maps.Clone(taken.edges)}
+	maps.Copy(gone.edges, down.edges)
+	for _, n := range q.g.Nodes {
+		if !before.served[n.ID] {
+			gone.nodes[n.ID] = true
+		}
+	}
+	after := f.reach(gone)
+	_, exposureAfter := f.weaknesses(gone, after.served)
+	isolated := q.names(func(id topology.ID) bool { return !gone.nodes[id] && !after.served[id] })
+	exposed := q.names(func(id topology.ID) bool { return after.served[id] && exposureAfter[id] > exposure[id] })
+	out.IsolatedCount, out.Isolated = page(isolated)
+	out.ExposedCount, out.Exposed = page(exposed)
+	out.Links = first(q.linkNames(taken.edges), named)
+	splits := slices.ContainsFunc(slices.Collect(maps.Keys(after.coreParts)), func(network topology.ID) bool { return after.coreParts[network] > before.coreParts[network] })
+	doubtful := q.names(func(id topology.ID) bool {
+		return taken.nodes[id] && len(q.g.Links(id)) == 0 || !before.served[id] && !down.nodes[id] && taken.touches(q.g, id)
+	})
+	var conclusion i18n.Msg
+	switch {
+	case isolated != nil:
+		out.Verdict, conclusion = Isolates, i18n.M("Not safe. Devices that would be cut off: %d (%s).", len(isolated), some(isolated))
+	case splits:
+		out.Verdict, conclusion = SplitsCore, i18n.M("Not safe. The core would split into parts that can't reach each other.")
+	case doubtful != nil:
+		out.Verdict, conclusion = Undecided, i18n.M("Unknown. netx knows of no working link from %s to the core as it is.", some(doubtful))
+	case exposed != nil:
+		out.Verdict, conclusion = LosesRedundancy, i18n.M("No device would be cut off. Devices that would lose redundancy: %d (%s).", len(exposed), some(exposed))
+	default:
+		out.Verdict, conclusion = NoLoss, i18n.M("No device would be cut off or lose redundancy.")
+	}
+	if out.DownCount > 0 {
+		conclusion = i18n.M("%s This counts what is already down: %s.", conclusion, some(downNames))
+	}
+	out.Conclusion = q.say(conclusion)
+	err = q.findRiders(ctx, &out, taken, func(id topology.ID) bool { return taken.nodes[id] || before.served[id] && !after.served[id] })
+	out.Unknown = q.unknown
+	return out, err
+}
+
+// touches reports whether the outage has a node, one of its links or one of its neighbours.
+func (out outage) touches(g *topology.Graph, id topology.ID) bool {
+	for e := range g.EdgesAt(id) {
+		if out.edges[e] || out.nodes[e.Other(id)] {
+			return true
+		}
+	}
+	return out.nodes[id]
+}
+
+// alreadyDown is the links that discovery misses and, if the viewer may read alarms, what those show to be down.
+func (q *inquiry) alreadyDown(ctx context.Context) (*fabric, outage, error) {
+	var alarms []alarm.Alarm
+	if q.may(rbac.AlarmsRead, i18n.M("alarms")) {
+		var err error
+		if alarms, err = q.active(ctx, 0); err != nil {
+			return nil, outage{}, err
+		}
+	}
+	sc := q.newScene(newFabric(q.g), alarms, true)
+	sc.findDead()
+	return sc.fabric, sc.outage(), nil
+}
+
+// names lists, in order, the nodes that fit.
+func (q *inquiry) names(fits func(topology.ID) bool) (names []string) {
+	for _, n := range q.g.Nodes {
+		if fits(n.ID) {
+			names = append(names, n.Name)
+		}
+	}
+	return names
+}
+
+// linkName is in a form that findLink reads.
+func (q *inquiry) linkName(e *topology.Edge) string {
+	a, b := endName(q.g.Node(e.A).Name, e.APort.Name), endName(q.g.Node(e.B).Name, e.BPort.Name)
+	return min(a, b) + " -- " + max(a, b)
+}
+
+func (q *inquiry) linkNames(edges map[*topology.Edge]bool) []string {
+	return slices.Sorted(slices.Values(each(slices.Collect(maps.Keys(edges)), q.linkName)))
+}
+
+func (q *inquiry) rankWeaknesses(out *Impact, found []weakness, query ImpactQuery) {
+	ranked := each(found, func(w weakness) Weakness {
+		if w.node != nil {
+			return Weakness{Device: w.node.Name, IsolatedCount: w.isolates}
+		}
+		return Weakness{Link: q.linkName(w.edge), IsolatedCount: w.isolates}
+	})
+	slices.SortFunc(ranked, func(a, b Weakness) int {
+		return cmp.Or(b.IsolatedCount-a.IsolatedCount, strings.Compare(a.Link, b.Link), strings.Compare(a.Device, b.Device))
+	})
+	out.WeaknessCount, out.Longest, out.Weaknesses = len(ranked), len(ranked), first(ranked[min(query.Offset, len(ranked)):], query.Limit)
+	switch {
+	case q.g.EdgeCount == 0:
+		out.Verdict, out.Conclusion = Undecided, q.say(i18n.M("Unknown. netx knows no links yet: run `netx collect` or `netx import links`."))
+	case len(ranked) == 0:
+		out.Conclusion = q.say(i18n.M("No single device or link would cut another device off."))
+	default:
+		out.Conclusion = q.say(i18n.M("Single points of failure: %d. The worst is %s, which would cut off %d.", len(ranked), ranked[0].Device+ranked[0].Link, ranked[0].IsolatedCount))
+	}
+}
+
+func (q *inquiry) findAll(query ImpactQuery) (outage, error) {
+	taken := newOutage()
+	nodes, err := q.g.FindAll(query.Devices)
+	if err != nil {
+		return taken, err
+	}
+	for _, n := range nodes {
+		taken.nodes[n.ID] = true
+	}
+	for _, ref := range query.Links {
+		edges, err := q.findLink(strings.TrimSpace(ref))
+		if err != nil {
+			return taken, err
+		}
+		for _, e := range edges {
+			taken.edges[e] = true
+		}
+	}
+	return taken, nil
+}
+
+// findLink reads an edge's id, an end as device:port, or two ends, whose ports may be left out to mean every link between them.
+func (q *inquiry) findLink(ref string) ([]*topology.Edge, error) {
+	if strings.HasPrefix(ref, "fe_") {
+		for e := range q.g.AllEdges() {
+			if e.Ref() == ref {
+				return []*topology.Edge{e}, nil
+			}
+		}
+	}
+	for _, separator := range []string{" -- ", "<->", "–", "↔", ",", " to ", "--", " - ", " ", ":", "-"} {
+		for at := range len(ref) {
+			rest, cut := strings.CutPrefix(ref[at:], separator)
+			if !cut {
+				continue
+			}
+			if a, aPort := q.findEnd(ref[:at]); a != nil {
+				if b, bPort := q.findEnd(rest); b != nil {
+					return q.linksAt(a, aPort, b, bPort)
+				}
+			}
+		}
+	}
+	n, port := q.findEnd(ref)
+	if n == nil {
+		name, _, _ := strings.Cut(strings.ReplaceAll(ref, " ", ":"), ":")
+		_, err := q.g.Find(name)
+		return nil, cmp.Or(err, error(badLink(ref)))
+	} else if port == "" {
+		return nil, badLink(ref)
+	}
+	return q.linksAt(n, port, nil, "")
+}
+
+func badLink(ref string) *fault.Error {
+	return fault.Invalid("invalid_argument", "%q is not a link.", brief(ref)).Hint(`Give one end, as in "core-1:Te0/0/0/2", or both devices, as in "core-1 -- agg-1".`)
+}
+
+func (q *inquiry) findEnd(text string) (*topology.Node, string) {
+	text = strings.TrimSpace(text)
+	if n := q.g.Lookup(text); n != nil {
+		return n, ""
+	}
+	for at, r := range text {
+		if r != ':' && r != ' ' {
+			continue
+		}
+		if n := q.g.Lookup(text[:at]); n != nil {
+			return n, strings.TrimSpace(text[at+1:])
+		}
+	}
+	return nil, ""
+}
+
+func (q *inquiry) linksAt(a *topology.Node, aPort string, b *topology.Node, bPort string) ([]*topology.Edge, error) {
+	all := slices.Collect(q.g.EdgesAt(a.ID))
+	edges := only(all, func(e *topology.Edge) bool {
+		return (b == nil || e.Other(a.ID) == b.ID) && (aPort == "" || slices.Contains(q.cables(a, aPort), e)) && (bPort == "" || slices.Contains(q.cables(b, bPort), e))
+	})
+	if edges != nil {
+		return edges, nil
+	}
+	asked := endName(a.Name, aPort)
+	if b != nil {
+		asked += " -- " + endName(b.Name, bPort)
+	}
+	miss := fault.NotFound("link_not_found", "netx knows no link %s.", brief(asked))
+	if all == nil {
+		return nil, miss.Hint("It knows no link of that device. Run `netx collect` or `netx import links`.")
+	}
+	return nil, miss.Hint("Links of that device: %s.", some(each(all, q.linkName)))
+}
