@@ -23,7 +23,7 @@ nfpms:
     license: Apache-2.0
     section: net
     dependencies: [adduser]
-    recommends: [ca-certificates]
+    recommends: [ca-certificates, fonts-noto-cjk]
     contents:
       - { src: packaging/debian/netx.service, dst: /usr/lib/systemd/system/netx.service, file_info: { mode: 0644 } }
       - { src: packaging/debian/netx.env, dst: /etc/netx/netx.env, type: config|noreplace, file_info: { mode: 0600 } }
