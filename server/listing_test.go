@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"log/slog"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -46,7 +47,7 @@ func FuzzCachedListingIsTheSDKs(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, before, id, after string, firstModern, secondModern bool) {
 		ask := func(s *server.Server, id string, modern bool) (int, string) {
-			r := httptest.NewRequest("POST", "http://localhost/mcp", strings.NewReader(before+id+after))
+			r := httptest.NewRequest(http.MethodPost, "http://localhost/mcp", strings.NewReader(before+id+after))
 			r.Header.Set("Authorization", "Bearer token")
 			r.Header.Set("Content-Type", "application/json")
 			if modern {

@@ -98,7 +98,7 @@ func (v *view) addSkills(visible []tools.Skill) {
 			meta := mcp.Meta{"netx": skillOrigin{origin{s.Group.String()}, s.Name, f.Path == skills.Entry, s.Unavailable}}
 			resource := &mcp.Resource{URI: s.URI(f), Name: s.Name + "/" + f.Path, MIMEType: f.MIME, Meta: meta}
 			if f.Path == skills.Entry {
-				resource.Description = s.Description
+				resource.Name, resource.Description = s.Name, s.Description
 				v.sdk.AddPrompt(&mcp.Prompt{Name: s.Name, Description: s.Description, Meta: meta},
 					func(context.Context, *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 						return userMessage(s.Description, s.Text(f)), nil

@@ -13,6 +13,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/tidwall/gjson"
 
+	"netx/i18n"
 	"netx/internal/audit"
 	"netx/internal/clip"
 	"netx/internal/fault"
@@ -202,6 +203,10 @@ func refuse(call *Call, err error) Result {
 	failure := fault.From(err)
 	if m, ok := failure.Extra.(missing); ok { // clients look for this at the start of plain text
 		return Result{Text: failure.Code + ":" + m.scope + "\n" + call.T(failure.Cause) + " " + call.T(failure.Next), Failure: failure}
+	}
+	if data, ok := failure.Extra.(interface{ Scope() rbac.Scopes }); ok && !call.Caller.Scopes.Has(data.Scope()) {
+		failure = failure.With(nil)
+		failure.Next = i18n.M("Check the spelling. With the scope %s, near names are suggested.", data.Scope())
 	}
 	text, err := Reply{Failure: failure}.Encode(call.Lang)
 	if err != nil {

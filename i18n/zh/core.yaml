@@ -92,3 +92,4 @@
 "There is no tool %q.": "工具 %q 不存在。"
 "tools/list, or `netx call` with no arguments, lists the tools.": "tools/list 或不带参数的 `netx call` 可列出所有工具。"
 "The batch has over %d requests.": "批量请求超过 %d 个。"
+"Check the spelling. With the scope %s, near names are suggested.": "请检查拼写。拥有 %s 权限时会提示相近的名称。"

@@ -179,3 +179,5 @@
 "Run a blameless retrospective: what was finished, what slipped, what the notes teach, and up to three follow-ups. Mark any guess as one. Offer to save the result with create_note and create_task.": "请做一次不追责的复盘：完成了什么、延误了什么、笔记中有何经验，以及最多三项跟进事项。凡属推测请注明。询问是否用 create_note 和 create_task 保存结果。"
 "%s has a NUL character.": "%s 含有 NUL 字符。"
 "Give plain text.": "请提供纯文本。"
+"Your workspace has %d items, which is the limit.": "你的工作区已有 %d 个条目，达到上限。"
+"Delete some. They make room when they leave the trash.": "请删除一些。它们从回收站清除后才会腾出空间。"

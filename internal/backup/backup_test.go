@@ -129,9 +129,10 @@ func TestABadRestoreLeavesRoomForAGoodOne(t *testing.T) {
 		}
 		target, flipped := open(t, to), slices.Clone(whole)
 		flipped[len(whole)/2] ^= 1
+		fresh := contents(t, target)
 		for name, content := range map[string][]byte{"empty": nil, "text": key, "half": whole[:len(whole)/2], "no checksum": whole[:len(whole)-2], "flipped": flipped} {
 			must(t, os.WriteFile(bad, content, 0o600))
-			if _, err := backup.Restore(ctx, bad, home.KeyFile, to); !fault.Is(err, "backup_damaged") || len(contents(t, target)) > 0 {
+			if _, err := backup.Restore(ctx, bad, home.KeyFile, to); !fault.Is(err, "backup_damaged") || !slices.Equal(contents(t, target), fresh) {
 				t.Errorf("%s: %v", name, err)
 			}
 		}

@@ -149,3 +149,13 @@ func TestWorkspaceSessions(t *testing.T) {
 		wantEqual(t, "after an idle hour", in(s, own, id).RPC("ping", nil).Status, http.StatusNotFound)
 	})
 }
+
+func TestNearNamesNeedTheScopeToReadDevices(t *testing.T) {
+	t.Parallel()
+	n := netxtest.New(t, "")
+	n.Run("import", "devices", n.Write("d.csv", "name,host,platform,username,password\ncore-1,192.0.2.1,frr,u,p\n"))
+	s := n.Serve()
+	for scopes, want := range map[string]string{"config:read": "!core-1", "config:read,ne:read": "core-1"} {
+		wantText(t, s.Client("/mcp?groups=insight", n.Key(scopes)).Fail("managed_ne_not_found", "diffConfig", `{"selector":"core-2"}`).Raw, want)
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/selector"
+	"netx/rbac"
 )
 
 // Fleet is the devices of one moment. It never changes.
@@ -65,10 +66,15 @@ type Candidate struct {
 	Host string `json:"ip_address"`
 }
 
+type candidates struct {
+	Candidates []Candidate `json:"candidates,omitempty"`
+}
+
+// Scope is what a caller must hold to be told the candidates, and the hint that names them.
+func (candidates) Scope() rbac.Scopes { return rbac.DevicesRead }
+
 func withCandidates(e *fault.Error, devices []*Device) error {
-	var extra struct {
-		Candidates []Candidate `json:"candidates,omitempty"`
-	}
+	var extra candidates
 	for _, d := range devices[:min(len(devices), 10)] {
 		extra.Candidates = append(extra.Candidates, Candidate{d.ID, d.Name, d.Host})
 	}

@@ -94,12 +94,30 @@ func (c *change) remove(ctx context.Context, table, condition string, args ...an
 	return err
 }
 
+// maxItems stops a client that loops from filling the disk.
+const maxItems = 500_000
+
+func (c *change) checkRoom(ctx context.Context) error {
+	if c.items < maxItems { // fewer than that were ever made
+		return nil
+	}
+	var held int64
+	err := c.tx.Get(ctx, &held, `SELECT COUNT(*) FROM workspace_items WHERE owner = ?`, c.caller.UserID)
+	if err == nil && held >= maxItems {
+		return fault.Conflict("workspace_full", "Your workspace has %d items, which is the limit.", held).Hint("Delete some. They make room when they leave the trash.")
+	}
+	return err
+}
+
 // create checks and stages a new item.
 func (c *change) create(ctx context.Context, kind string, f fields) (record, error) {
 	if err := f.settle(ctx, c); err != nil {
 		return record{}, err
 	}
 	if err := c.checkTies(ctx, f.facts(), facts{}); err != nil {
+		return record{}, err
+	}
+	if err := c.checkRoom(ctx); err != nil {
 		return record{}, err
 	}
 	c.items++
