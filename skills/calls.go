@@ -47,17 +47,17 @@ func newCatalog(tools ToolArgs) catalog {
 	return c
 }
 
-func (c catalog) check(code snippet, report func(line int, text i18n.Msg)) {
-	line, counted := code.line, 0
-	for _, at := range identifier.FindAllStringIndex(code.text, -1) {
-		line += strings.Count(code.text[counted:at[0]], "\n")
+func (c catalog) check(code Snippet, report func(line int, text i18n.Msg)) {
+	line, counted := code.Line, 0
+	for _, at := range identifier.FindAllStringIndex(code.Text, -1) {
+		line += strings.Count(code.Text[counted:at[0]], "\n")
 		counted = at[0]
-		name, rest := code.text[at[0]:at[1]], code.text[at[1]:min(len(code.text), at[1]+longestCall)]
+		name, rest := code.Text[at[0]:at[1]], code.Text[at[1]:min(len(code.Text), at[1]+longestCall)]
 		if takes, isTool := c.args[name]; isTool {
 			given, _ := arguments(rest)
 			for _, arg := range given {
-				if !slices.Contains(takes, arg.text) {
-					report(line+arg.line, unknownArgument(name, arg.text, takes))
+				if !slices.Contains(takes, arg.Text) {
+					report(line+arg.Line, unknownArgument(name, arg.Text, takes))
 				}
 			}
 			continue
@@ -67,7 +67,7 @@ func (c catalog) check(code snippet, report func(line int, text i18n.Msg)) {
 			continue
 		}
 		words := camelCase.FindStringSubmatch(name)
-		if words == nil || strings.HasSuffix(code.text[:at[0]], ".") || !slices.Contains(callLanguages, code.language) {
+		if words == nil || strings.HasSuffix(code.Text[:at[0]], ".") || !slices.Contains(callLanguages, code.Language) {
 			continue
 		}
 		if given, isCall := arguments(rest); len(given) > 0 || isCall && c.verbs[words[1]] {
@@ -104,7 +104,7 @@ func (c catalog) nearest(word string) string {
 
 // arguments reads the text after a name. If it is a call, it returns the named arguments, with lines
 // counted from 0. Keys inside a value, and anything inside a string, are not arguments.
-func arguments(text string) (named []snippet, isCall bool) {
+func arguments(text string) (named []Snippet, isCall bool) {
 	start := len(callStart.FindString(text))
 	if start == 0 {
 		return nil, false
@@ -114,7 +114,7 @@ func arguments(text string) (named []snippet, isCall bool) {
 	for i := start; i < len(text) && depth >= 0; i++ {
 		if atArgument {
 			if m := argument.FindStringSubmatchIndex(text[i:]); m != nil {
-				named = append(named, snippet{line: strings.Count(text[:i+m[2]], "\n"), text: text[i+m[2] : i+m[3]]})
+				named = append(named, Snippet{Line: strings.Count(text[:i+m[2]], "\n"), Text: text[i+m[2] : i+m[3]]})
 			}
 			atArgument = false
 		}

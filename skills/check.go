@@ -14,7 +14,7 @@ import (
 // arguments of each skill that would be published, built in or on disk.
 func Check(root string, groupDirs []string, tools ToolArgs) []Problem {
 	scans := []*scan{scanBuiltIn(groupDirs), scanDisk(root, groupDirs, nil, nil)}
-	c := checker{set: overlay(scans...), pages: map[*File]page{}}
+	c := checker{set: overlay(scans...), pages: map[*File]Page{}}
 	catalog := newCatalog(tools)
 	var problems []Problem
 	for _, s := range scans {
@@ -28,12 +28,12 @@ func Check(root string, groupDirs []string, tools ToolArgs) []Problem {
 					continue
 				}
 				report := func(line int, text i18n.Msg) { s.report(path.Join(dir, file.Path), line, text) }
-				for _, link := range c.page(file).links {
-					if text := c.checkLink(skill, file, link.text); !text.IsZero() {
-						report(link.line, text)
+				for _, link := range c.page(file).Links {
+					if text := c.checkLink(skill, file, link.Text); !text.IsZero() {
+						report(link.Line, text)
 					}
 				}
-				for _, code := range c.page(file).code {
+				for _, code := range c.page(file).Code {
 					catalog.check(code, report)
 				}
 			}
@@ -46,13 +46,13 @@ func Check(root string, groupDirs []string, tools ToolArgs) []Problem {
 
 type checker struct {
 	set   *Set
-	pages map[*File]page
+	pages map[*File]Page
 }
 
-func (c checker) page(f *File) page {
+func (c checker) page(f *File) Page {
 	p, ok := c.pages[f]
 	if !ok {
-		p = parsePage(f.Data)
+		p = ParsePage(f.Data)
 		c.pages[f] = p
 	}
 	return p
@@ -86,7 +86,7 @@ func (c checker) checkLink(skill *Skill, from *File, link string) i18n.Msg {
 		if !ok {
 			continue
 		}
-		if file != nil && file.isMarkdown() && target.Fragment != "" && !c.page(file).anchors[strings.ToLower(target.Fragment)] {
+		if file != nil && file.isMarkdown() && target.Fragment != "" && !c.page(file).Anchors[strings.ToLower(target.Fragment)] {
 			return i18n.M("The link %q leads to no heading of %s.", link, file.Path)
 		}
 		return i18n.Msg{}

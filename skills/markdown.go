@@ -23,23 +23,24 @@ var (
 	htmlAnchor = regexp.MustCompile(`\s(?:id|name)=["']([^"']+)`)
 )
 
-// page is what netx needs to know of a Markdown file.
-type page struct {
-	code    []snippet
-	links   []snippet
-	anchors map[string]bool // in lower case
+// Page is what netx needs to know of a Markdown file.
+type Page struct {
+	Code    []Snippet
+	Links   []Snippet
+	Anchors map[string]bool // in lower case
 }
 
-// snippet is the text of a code span or block, or the target of a link.
-type snippet struct {
-	line     int
-	text     string
-	language string // of a fenced block
+// Snippet is the text of a code span or block, or the target of a link.
+type Snippet struct {
+	Line     int
+	Text     string
+	Language string // of a fenced block
 }
 
 func (f *File) isMarkdown() bool { return f.MIME == markdownType && !f.Binary }
 
-func parsePage(data []byte) page {
+// ParsePage reads a Markdown file.
+func ParsePage(data []byte) Page {
 	_, body, firstLine := splitFrontmatter(data)
 	var lineEnds []int
 	for i, c := range body {
@@ -51,25 +52,25 @@ func parsePage(data []byte) page {
 		before, _ := slices.BinarySearch(lineEnds, offset)
 		return firstLine + before
 	}
-	p := page{anchors: map[string]bool{}}
+	p := Page{Anchors: map[string]bool{}}
 	addBlock := func(n ast.Node, language []byte) {
 		if lines := n.Lines(); lines.Len() > 0 {
-			p.code = append(p.code, snippet{lineAt(lines.At(0).Start), string(lines.Value(body)), strings.ToLower(string(language))})
+			p.Code = append(p.Code, Snippet{lineAt(lines.At(0).Start), string(lines.Value(body)), strings.ToLower(string(language))})
 		}
 	}
 	addLink := func(n ast.Node, target []byte) {
-		p.links = append(p.links, snippet{line: lineAt(n.Pos()), text: string(util.UnescapePunctuations(target))})
+		p.Links = append(p.Links, Snippet{Line: lineAt(n.Pos()), Text: string(util.UnescapePunctuations(target))})
 	}
 	addAnchors := func(html *text.Segments) {
 		for _, m := range htmlAnchor.FindAllSubmatch(html.Value(body), -1) {
-			p.anchors[strings.ToLower(string(m[1]))] = true
+			p.Anchors[strings.ToLower(string(m[1]))] = true
 		}
 	}
 	headings := map[string]int{}
 	walk(markdown.Parse(text.NewReader(body)), func(n ast.Node) {
 		switch n := n.(type) {
 		case *ast.CodeSpan:
-			p.code = append(p.code, snippet{line: lineAt(n.Pos()), text: plainText(n, body)})
+			p.Code = append(p.Code, Snippet{Line: lineAt(n.Pos()), Text: plainText(n, body)})
 		case *ast.CodeBlock:
 			addBlock(n, nil)
 		case *ast.FencedCodeBlock:
@@ -89,7 +90,7 @@ func parsePage(data []byte) page {
 			if earlier > 0 {
 				anchor += "-" + strconv.Itoa(earlier)
 			}
-			p.anchors[anchor] = true
+			p.Anchors[anchor] = true
 		}
 	})
 	return p
@@ -131,8 +132,8 @@ func mentions(files []File) []string {
 	var names []string
 	for _, f := range files {
 		if f.isMarkdown() {
-			for _, code := range parsePage(f.Data).code {
-				names = append(names, identifier.FindAllString(code.text, -1)...)
+			for _, code := range ParsePage(f.Data).Code {
+				names = append(names, identifier.FindAllString(code.Text, -1)...)
 			}
 		}
 	}

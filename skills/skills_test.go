@@ -295,7 +295,7 @@ func FuzzSkillText(f *testing.F) {
 		if _, problem := s.describe(); problem.IsZero() && !bytes.Contains(s.Frontmatter, []byte(`"name":"a"`)) {
 			t.Fatalf("front matter %s", s.Frontmatter)
 		}
-		for _, code := range parsePage([]byte(text)).code {
+		for _, code := range ParsePage([]byte(text)).Code {
 			c.check(code, func(line int, _ i18n.Msg) {
 				if line < 1 || line > strings.Count(text, "\n")+1 {
 					t.Fatalf("line %d", line)
