@@ -159,8 +159,7 @@ func (s *Service) find(ctx context.Context, fleet *inventory.Fleet, caller ident
 		d, err = fleet.Within(caller.ExecLimit).Find(ref)
 		return d, withLimit(err, caller)
 	case err == nil && !d.Within(caller.ExecLimit):
-		return nil, fault.Denied("device_not_permitted", "This key may run commands only on %s, and %s is not among them.", caller.ExecLimit, ref).
-			Hint("Ask an admin for a key with a wider selector.")
+		return nil, notPermitted(caller, ref)
 	}
 	return d, err
 }

@@ -30,9 +30,11 @@ func (s *Store) Ingest(ctx context.Context, saved Saved) (Collected, error) {
 	if len(tables) == 0 {
 		tables = All()
 	}
-	target, err := s.inventory.Target(d)
-	if err != nil {
-		return Collected{}, err
+	target, err := terminal.Target{Name: d.Name, Platform: d.Platform()}, error(nil)
+	if d.Sealed != nil { // else it has left the inventory
+		if target, err = s.inventory.Target(d); err != nil {
+			return Collected{}, err
+		}
 	}
 	exchanges, err := terminal.Replay(target, saved.Log, s.secretKey)
 	if err != nil {

@@ -1,0 +1,151 @@
+package cutover
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"netx/i18n"
+	"netx/internal/fault"
+	"netx/internal/parse"
+	"netx/internal/tabular"
+)
+
+// Move is a row of a port map. Several with one target are a merge, and several with one source a split.
+type Move struct {
+	OldDevice string `json:"before_device"`
+	OldPort   string `json:"before_if"`
+	NewDevice string `json:"after_device"`
+	NewPort   string `json:"after_if"`
+}
+
+const maxMoves = 20_000
+
+var portMapColumns = []tabular.Column{
+	{Name: "before_device", Aliases: []string{"old_device", "from_device", "source_device", "a_device", "old_router", "旧设备", "原设备"}},
+	{Name: "before_if", Required: true, Aliases: []string{"before", "before_port", "before_interface", "old", "old_port", "old_if", "old_interface",
+		"from", "from_port", "source_port", "a_port", "旧端口", "原端口"}},
+	{Name: "after_device", Aliases: []string{"new_device", "to_device", "target_device", "b_device", "new_router", "新设备"}},
+	{Name: "after_if", Required: true, Aliases: []string{"after", "after_port", "after_interface", "new", "new_port", "new_if", "new_interface",
+		"to", "to_port", "target_port", "b_port", "新端口"}},
+}
+
+var (
+	portName = regexp.MustCompile(`^\w[\w./: -]{0,127}$`)
+	// A spreadsheet takes a port such as 1/1/3 for a date.
+	dateLike = regexp.MustCompile(`^(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?-[A-Za-z]{3}(-\d+)?|\d{5})\b`)
+)
+
+// readPortMap reads CSV or XLSX. A side's device may be left out if only one can be meant.
+func (p *Plan) readPortMap(file []byte, encoding string) ([]Move, error) {
+	table, err := tabular.Read(file, portMapColumns, encoding)
+	if err != nil {
+		return nil, err
+	}
+	var moves []Move
+	seen := map[Move]bool{}
+	for _, r := range table.Rows {
+		from, oldPorts, err := p.readEnd(r, "before", true)
+		if err != nil {
+			return nil, err
+		}
+		to, newPorts, err := p.readEnd(r, "after", false)
+		if err != nil {
+			return nil, err
+		}
+		for _, old := range oldPorts {
+			for _, target := range newPorts {
+				if key := (Move{from, parse.PortKey(old), to, parse.PortKey(target)}); !seen[key] {
+					seen[key], moves = true, append(moves, Move{from, old, to, target})
+				}
+				if len(moves) > maxMoves {
+					return nil, tooMany("port map", maxMoves)
+				}
+			}
+		}
+	}
+	if len(moves) == 0 {
+		return nil, fault.Invalid("port_map_empty", "The port map has no rows.").Hint("Give a row for each port that moves, under before_if and after_if.")
+	}
+	return moves, nil
+}
+
+func (p *Plan) readEnd(r tabular.Row, side string, old bool) (device string, ports []string, err error) {
+	name, candidates := r.Get(side+"_device"), p.Side(old)
+	if only := p.only(old); name == "" && len(only) == 1 {
+		candidates = only
+	}
+	i := slices.IndexFunc(candidates, func(m Member) bool { return m.is(name) || name == "" && len(candidates) == 1 })
+	if i < 0 {
+		return "", nil, r.Fault(side+"_device", i18n.M("%q is not a device of that side of the cutover.", name), i18n.M("Choose from: %s.", Names(candidates)))
+	}
+	for port := range strings.FieldsFuncSeq(r.Get(side+"_if"), func(c rune) bool { return strings.ContainsRune(",;|\n，；、", c) }) {
+		switch port = strings.Join(strings.Fields(port), " "); {
+		case port == "":
+			continue
+		case dateLike.MatchString(port):
+			return "", nil, r.Fault(side+"_if", i18n.M("%q is a date, not a port.", port), i18n.M("Format the column as text, and type the port again."))
+		case !portName.MatchString(port):
+			return "", nil, r.Fault(side+"_if", i18n.M("%q is not a port's name.", port), i18n.M("Name each port as the router does, with commas between several."))
+		}
+		ports = append(ports, port)
+	}
+	if len(ports) == 0 {
+		return "", nil, r.Fault(side+"_if", i18n.M("The port is missing."), i18n.M("Name the port, or take the row out if nothing moves."))
+	}
+	return candidates[i].Name, ports, nil
+}
+
+// PortMapCSV is the port map as a file that can be read again.
+func (p *Plan) PortMapCSV() ([]byte, error) {
+	var b bytes.Buffer
+	w := tabular.NewCSVWriter(&b)
+	_ = w.Write([]string{"before_device", "before_if", "after_device", "after_if"}) // Flush reports it
+	for _, m := range p.Moves {
+		_ = w.Write([]string{m.OldDevice, m.OldPort, m.NewDevice, m.NewPort})
+	}
+	err := w.Flush()
+	return b.Bytes(), err
+}
+
+// A speller gives every spelling of one device's port the same key. It is not safe for concurrent use.
+type speller struct {
+	rules []PortRule
+	keys  map[string]string
+}
+
+func (p *Plan) speller(m Member) *speller {
+	rules := slices.DeleteFunc(slices.Clone(p.Template.PortRules), func(r PortRule) bool {
+		return r.Side == "before" && !m.Old || r.Side == "after" && !m.New || !strings.Contains(m.Platform, strings.ToLower(r.Vendor))
+	})
+	slices.SortStableFunc(rules, func(a, b PortRule) int { return len(b.From) - len(a.From) })
+	return &speller{rules, map[string]string{}}
+}
+
+func (s *speller) key(name string) string {
+	key, known := s.keys[name]
+	if known {
+		return key
+	}
+	key = strings.ReplaceAll(name, " ", "")
+	for _, r := range s.rules {
+		if n := len(r.From); len(key) > n && strings.EqualFold(key[:n], r.From) && strings.ContainsRune("0123456789-/", rune(key[n])) {
+			key = r.To + key[n:]
+			break
+		}
+	}
+	key = strings.TrimSuffix(parse.PortKey(key), ".0") // unit 0 of Junos is what others call the port itself
+	s.keys[name] = key
+	return key
+}
+
+// nearest finds a port in a map, or else its longest parent there, and returns what follows the parent.
+func nearest[T any](ports map[string]T, key string) (found T, suffix string, ok bool) {
+	for end := len(key); end > 0; end = strings.LastIndexByte(key[:end], '.') {
+		if found, ok = ports[key[:end]]; ok {
+			return found, key[end:], true
+		}
+	}
+	return found, "", false
+}
