@@ -77,6 +77,7 @@ var (
 func (c *console) pages() []*page {
 	return slices.Concat(
 		overviewPages(),
+		cutoverPages(),
 		skillPages(),
 		c.appPages(),
 		adminPages(),
