@@ -69,5 +69,5 @@ func (a *App) serveCutover(ctx context.Context, s *Serving) error {
 			return err
 		}
 	}
-	return nil
+	return a.Cutovers.Finish(ctx, c.ID, true)
 }
