@@ -25,3 +25,10 @@ func medianMS(runs int, run func()) float64 {
 var middle = netxtest.Median
 
 func residentMB(b *testing.B, pid int) float64 { return netxtest.MemoryMB(b, pid, "VmRSS") }
+
+func must(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}

@@ -13,29 +13,14 @@ import (
 	"netx/internal/workspace"
 )
 
-// busyWorkspace serves ten users with so many tasks each, and returns a client of the first, whose workspace the others' copy.
-func busyWorkspace(b *testing.B, databaseURL string, size int) (c *netxtest.Client, projectID string) {
-	check := func(_ any, err error) {
-		if err != nil {
-			b.Fatal(err)
-		}
-	}
-	n := netxtest.New(b, databaseURL)
-	n.Env = append(n.Env, unlimited...)
-	for i := range 9 {
-		n.Run("user", "add", fmt.Sprint("user", i))
-	}
-	key, d, ctx := n.Key("mcp:write"), dbtest.Open(b, n.DataDir, databaseURL), b.Context()
-	var users []int64
-	check(nil, d.Select(ctx, &users, `SELECT id FROM users ORDER BY name`))
-	w := workspace.New(d, nil).Of(identity.Caller{UserID: users[0]})
-	var projects []string
+// fillWorkspace adds ten projects and so many tasks, and returns the projects' ids.
+func fillWorkspace(b *testing.B, w *workspace.Space, size int, seed uint64) (projects []string) {
 	for i := range 10 {
-		p, err := workspace.Projects.Create(ctx, w, workspace.Project{Name: fmt.Sprint("Project ", i)})
-		check(nil, err)
+		p, err := workspace.Projects.Create(b.Context(), w, workspace.Project{Name: fmt.Sprint("Project ", i)})
+		must(b, err)
 		projects = append(projects, p.ID)
 	}
-	random := rand.New(rand.NewPCG(1, 2))
+	random := rand.New(rand.NewPCG(seed, 2))
 	pick := func(values ...string) string { return values[random.IntN(len(values))] }
 	tasks := make([]workspace.Task, size)
 	for i := range tasks {
@@ -47,13 +32,28 @@ func busyWorkspace(b *testing.B, databaseURL string, size int) (c *netxtest.Clie
 		}
 	}
 	tasks[0].Title = "Find the needle"
-	check(nil, workspace.Tasks.CreateAll(ctx, w, tasks))
+	must(b, workspace.Tasks.CreateAll(b.Context(), w, tasks))
+	return projects
+}
+
+// busyWorkspace serves ten users with so many tasks each, and returns a client of the first, whose workspace the others' copy.
+func busyWorkspace(b *testing.B, databaseURL string, size int) (c *netxtest.Client, projectID string) {
+	n := netxtest.New(b, databaseURL)
+	n.Env = append(n.Env, unlimited...)
+	for i := range 9 {
+		n.Run("user", "add", fmt.Sprint("user", i))
+	}
+	key, d, ctx := n.Key("mcp:write"), dbtest.Open(b, n.DataDir, databaseURL), b.Context()
+	var users []int64
+	must(b, d.Select(ctx, &users, `SELECT id FROM users ORDER BY name`))
+	projects := fillWorkspace(b, workspace.New(d, nil).Of(identity.Caller{UserID: users[0]}), size, 1)
 	for table, columns := range map[string]string{
 		"workspaces": "time_zone, items, changes", "workspace_terms": "term, block, members",
 		"workspace_items": "seq, id, kind, version, created_at, updated_at, deleted_at, deleted_with, lane, moment, since, data",
 	} {
 		for _, user := range users[1:] {
-			check(d.Exec(ctx, fmt.Sprintf(`INSERT INTO %s (owner, %[2]s) SELECT %d, %[2]s FROM %[1]s WHERE owner = ?`, table, columns, user), users[0]))
+			_, err := d.Exec(ctx, fmt.Sprintf(`INSERT INTO %s (owner, %[2]s) SELECT %d, %[2]s FROM %[1]s WHERE owner = ?`, table, columns, user), users[0])
+			must(b, err)
 		}
 	}
 	return n.Serve().Client("/mcp/workspace", key), projects[0]
