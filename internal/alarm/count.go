@@ -3,6 +3,7 @@ package alarm
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,13 +33,35 @@ func ranked(counts map[string]int) []Bucket {
 	return buckets
 }
 
+// added sums buckets by key, and puts those with none under blank.
+func added(buckets []Bucket, blank string) map[string]int {
+	counts := make(map[string]int, len(buckets))
+	for _, b := range buckets {
+		counts[cmp.Or(b.Key, blank)] += b.Count
+	}
+	return counts
+}
+
+// grouped is a table, a, of how many of the selected alarms have each node and value of these columns.
+func (sel *selection) grouped(columns ...string) string {
+	if sel.tallied && !slices.ContainsFunc(columns, func(c string) bool { return c != "severity" }) {
+		return "(SELECT " + strings.Join(append([]string{"value AS node"}, columns...), ", ") + ", CAST(SUM(n) AS BIGINT) AS alarms" + sel.counts(byNode) +
+			" GROUP BY " + strings.Join(append([]string{"value"}, columns...), ", ") + ")"
+	}
+	if slices.Contains(columns, "kind") && !slices.Contains(columns, "severity") { // the index's own order needs no sorting
+		columns = append([]string{"severity"}, columns...)
+	}
+	list := strings.Join(append([]string{"node"}, columns...), ", ")
+	return "(SELECT " + list + ", COUNT(*) AS alarms" + sel.from(columns...) + " GROUP BY " + list + ")"
+}
+
 // Summary is alarms by severity and by host, largest count first.
 type Summary struct {
 	Total       int
 	BySeverity  []Bucket
 	ByHost      []Bucket // MissingHost among them
 	MissingHost int
-	FirstSeen   db.Time `db:"first"` // the least and the greatest last-seen time
+	FirstSeen   db.Time `db:"first"` // the least and the greatest last-seen time, at least to the second
 	LastSeen    db.Time `db:"last"`
 }
 
@@ -48,22 +71,52 @@ func (s *Store) Summarise(ctx context.Context, f Filter) (sum Summary, err error
 	if err != nil {
 		return sum, err
 	}
+	if sel.tallied {
+		return s.summariseCounts(ctx, sel)
+	}
 	var cells []struct {
 		Bucket
 		Severity Severity `db:"severity"`
 	}
-	if err := s.db.Select(ctx, &cells, "SELECT n.label AS k, a.severity, a.n FROM (SELECT node, severity, COUNT(*) AS n"+sel.from()+" GROUP BY node, severity)"+withNode, sel.Args...); err != nil {
+	if err := s.db.Select(ctx, &cells, "SELECT n.label AS k, a.severity, a.alarms AS n FROM "+sel.grouped("severity")+withNode, sel.Args...); err != nil {
 		return sum, err
 	}
-	severities, hosts := map[string]int{}, map[string]int{}
-	for _, c := range cells {
-		severities[c.Severity.String()] += c.Count
-		hosts[cmp.Or(c.Key, MissingHost)] += c.Count
-		sum.Total += c.Count
+	hosts, severities := make([]Bucket, len(cells)), make([]severityCount, len(cells))
+	for i, c := range cells {
+		hosts[i], severities[i] = c.Bucket, severityCount{c.Severity, c.Count}
 	}
-	sum.BySeverity, sum.ByHost, sum.MissingHost = ranked(severities), ranked(hosts), hosts[MissingHost]
+	sum = summaryOf(hosts, severities)
 	err = s.db.Get(ctx, &sum, "SELECT COALESCE(MIN(last_seen_at), 0) AS first, COALESCE(MAX(last_seen_at), 0) AS last"+sel.from("last_seen_at"), sel.Args...)
 	return sum, err
+}
+
+// summariseCounts is Summarise for a tallied selection.
+func (s *Store) summariseCounts(ctx context.Context, sel *selection) (sum Summary, err error) {
+	var hosts []Bucket
+	if err := s.db.Select(ctx, &hosts, "SELECT n.label AS k, a.alarms AS n FROM "+sel.grouped()+withNode, sel.Args...); err != nil {
+		return sum, err
+	}
+	severities, err := s.severities(ctx, sel)
+	if err != nil {
+		return sum, err
+	}
+	sum = summaryOf(hosts, severities)
+	for end, at := range map[string]*db.Time{"MIN": &sum.FirstSeen, "MAX": &sum.LastSeen} {
+		if err := s.db.Get(ctx, at, fmt.Sprintf("SELECT COALESCE((CAST(%s(value) AS BIGINT) - %d) * 1000, 0)", end, seenBase)+sel.counts(bySeen), sel.Args...); err != nil {
+			return sum, err
+		}
+	}
+	return sum, nil
+}
+
+func summaryOf(hosts []Bucket, severities []severityCount) (sum Summary) {
+	byHost, bySeverity := added(hosts, MissingHost), map[string]int{}
+	for _, c := range severities {
+		bySeverity[c.Severity.String()] += c.Count
+		sum.Total += c.Count
+	}
+	sum.BySeverity, sum.ByHost, sum.MissingHost = ranked(bySeverity), ranked(byHost), byHost[MissingHost]
+	return sum
 }
 
 // Pair is how many alarms have one or two values.
@@ -86,7 +139,8 @@ func (s *Store) Group(ctx context.Context, f Filter, by []*Field, named bool, li
 	if err != nil {
 		return Groups{}, err
 	}
-	columns, keys, unnamed := []string{"node"}, []string{"", "CAST(NULL AS TEXT)"}, "1 = 0"
+	var columns []string
+	keys, unnamed := []string{"", "CAST(NULL AS TEXT)"}, "1 = 0"
 	for i, field := range by {
 		if field.stored != "" && !slices.Contains(columns, field.stored) {
 			columns = append(columns, field.stored)
@@ -98,13 +152,12 @@ func (s *Store) Group(ctx context.Context, f Filter, by []*Field, named bool, li
 			}
 		}
 	}
-	list := strings.Join(columns, ", ")
 	// Alarms are counted by node first, so that the joins are made for each bucket and not for each alarm.
 	query := `SELECT k, k2, n, left_out, CAST(SUM(n) OVER () AS BIGINT) AS total, CAST(SUM(missing) OVER () AS BIGINT) AS missing,
 			CAST(SUM(1 - left_out) OVER () AS BIGINT) AS buckets
 		FROM (SELECT ` + keys[0] + ` AS k, ` + keys[1] + ` AS k2, CASE WHEN ` + unnamed + ` THEN 1 ELSE 0 END AS left_out,
 				CAST(SUM(a.alarms) AS BIGINT) AS n, SUM(CASE n.label WHEN '' THEN a.alarms ELSE 0 END) AS missing
-			FROM (SELECT ` + list + `, COUNT(*) AS alarms` + sel.from(columns[1:]...) + ` GROUP BY ` + list + `)` + withNode + `
+			FROM ` + sel.grouped(columns...) + withNode + `
 			LEFT JOIN nms_nes e ON e.ne_id = n.ne_id GROUP BY 1, 2, 3) g
 		ORDER BY left_out, n DESC, k, k2 LIMIT ?`
 	var rows []struct {
@@ -144,29 +197,20 @@ func (s *Store) Overview(ctx context.Context) (o Overview, err error) {
 	if o.Summary, err = s.Summarise(ctx, Filter{}); err != nil {
 		return o, err
 	}
-	var cells []struct {
-		EventType string `db:"event_type"`
-		Code      string `db:"code"`
-		Kind      string `db:"kind"`
-		Class     Class  `db:"class"`
-		Count     int    `db:"n"`
-		Acked     int    `db:"acked"`
+	counts := map[facet]map[string]int{}
+	for f, blank := range map[facet]string{byEventType: Empty, byCode: "(none)", byKind: "", byClass: "", byAcked: ""} {
+		var buckets []Bucket
+		if err := s.db.Select(ctx, &buckets, "SELECT value AS k, CAST(SUM(n) AS BIGINT) AS n"+new(selection).counts(f)+" GROUP BY value"); err != nil {
+			return o, err
+		}
+		counts[f] = added(buckets, blank)
 	}
-	if err := s.db.Select(ctx, &cells, `SELECT event_type, code, kind, class, COUNT(*) AS n, COUNT(NULLIF(acked_at, 0)) AS acked
-		FROM alarms a WHERE `+scanCurrent+` GROUP BY 1, 2, 3, 4`); err != nil {
-		return o, err
-	}
-	types, codes, kinds := map[string]int{}, map[string]int{}, map[string]int{}
+	top := func(f facet) []Bucket { return ranked(counts[f])[:min(len(counts[f]), 10)] }
+	o.EventTypes, o.Codes, o.Kinds, o.Acknowledged = top(byEventType), top(byCode), top(byKind), counts[byAcked]["true"]
 	o.Classes = map[Class]int{}
-	for _, c := range cells {
-		types[cmp.Or(c.EventType, Empty)] += c.Count
-		codes[cmp.Or(c.Code, "(none)")] += c.Count
-		kinds[c.Kind] += c.Count
-		o.Classes[c.Class] += c.Count
-		o.Acknowledged += c.Acked
+	for class := range ClassOther + 1 {
+		o.Classes[class] = counts[byClass][strconv.Itoa(int(class))]
 	}
-	top := func(counts map[string]int) []Bucket { return ranked(counts)[:min(len(counts), 10)] }
-	o.EventTypes, o.Codes, o.Kinds = top(types), top(codes), top(kinds)
 	if err := s.db.Get(ctx, &o.Flapping, `SELECT COUNT(*) FROM alarms WHERE flapping_until > 0 AND flapping_until > ?`, db.Now()); err != nil {
 		return o, err
 	}

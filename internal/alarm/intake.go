@@ -85,21 +85,31 @@ type batch struct {
 	raised   map[string]bool // if not nil, gathers the keys of raises
 
 	history []record
+	counts  recount
 }
 
 func (s *Store) write(ctx context.Context, source string, fn func(*batch) error) (Outcome, error) {
 	if err := s.refresh(ctx); err != nil {
 		return Outcome{}, err
 	}
-	b := &batch{store: s, source: source}
-	err := s.db.Change(ctx, Topic, func(tx *db.Tx) error {
-		b.tx, b.now = tx, db.Now()
-		return fn(b)
+	var outcome Outcome
+	err := s.db.Change(ctx, Topic, func(tx *db.Tx) (err error) {
+		outcome, err = s.within(ctx, tx, source, fn)
+		return err
 	})
 	if err != nil {
 		return Outcome{}, err
 	}
-	return b.Outcome, nil
+	return outcome, nil
+}
+
+// within runs a batch in a transaction that has bumped Topic.
+func (s *Store) within(ctx context.Context, tx *db.Tx, source string, fn func(*batch) error) (Outcome, error) {
+	b := &batch{store: s, tx: tx, source: source, now: db.Now(), counts: recount{}}
+	if err := fn(b); err != nil {
+		return Outcome{}, err
+	}
+	return b.Outcome, b.counts.write(ctx, tx)
 }
 
 // chunk is how many reports are worked on at once, which bounds the memory of a large batch.
@@ -193,7 +203,7 @@ type sessionGroup struct {
 // add returns the set's own record for r's key.
 func (s *workingSet) add(r *record) *record {
 	if s.byKey[r.Key] == nil {
-		s.byKey[r.Key], s.records, r.storedCount = r, append(s.records, r), r.Count
+		s.byKey[r.Key], s.records, r.storedCount, r.storedAs = r, append(s.records, r), r.Count, r.counted()
 	}
 	return s.byKey[r.Key]
 }

@@ -35,6 +35,7 @@ type record struct {
 
 	change      change
 	storedCount int
+	storedAs    counted
 }
 
 // change is how much of a record must be written.

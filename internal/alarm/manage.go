@@ -33,6 +33,9 @@ func (s *Store) Acknowledge(ctx context.Context, f Filter, refs []string, by, no
 			at, note = 0, ""
 		}
 		w.Add("acked_by <> ? OR ack_note <> ?", by, note)
+		if err := b.recountAcked(ctx, w, at != 0); err != nil {
+			return err
+		}
 		n, err = b.tx.Exec(ctx, `UPDATE alarms SET acked_at = ?, acked_by = ?, ack_note = ?`+w.SQL(), append([]any{at, by, note}, w.Args...)...)
 		return err
 	})

@@ -162,7 +162,8 @@ func (s *Store) changeNEs(ctx context.Context, edit func(map[string]NE) error) e
 			func(ne NE, args []any) []any { return ne.values(args) }); err != nil {
 			return err
 		}
-		return (&batch{store: s, tx: tx, source: "device removed", now: db.Now()}).relink(ctx, dir)
+		_, err = s.within(ctx, tx, "device removed", func(b *batch) error { return b.relink(ctx, dir) })
+		return err
 	})
 }
 

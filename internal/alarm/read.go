@@ -75,7 +75,11 @@ func read[T any](ctx context.Context, s *Store, sc Scope, query string, w db.Whe
 // Current returns the current alarms, gravest and then newest first, and whether the limit cut them. From plays no part.
 func (s *Store) Current(ctx context.Context, sc Scope) (alarms []Alarm, more bool, err error) {
 	w := sc.where()
-	w.Add("a.cleared_at = 0")
+	if len(sc.DeviceIDs)+len(sc.NEIDs) > 0 {
+		w.Add(nodeCurrent)
+	} else {
+		w.Add(rankedCurrent)
+	}
 	between(&w, "a.raised_at", "", 0, sc.To)
 	if alarms, more, err = read[Alarm](ctx, s, sc, "SELECT a.id, "+shownColumns+" FROM alarms"+withNode, w, "a.severity DESC, a.raised_at DESC, a.alarm_key"); err != nil {
 		return nil, false, err
@@ -108,26 +112,6 @@ func (s *Store) Flapping(ctx context.Context, sc Scope) (alarms []Alarm, more bo
 		return nil, false, err
 	}
 	return alarms, more, s.mark(ctx, len(alarms), func(i int) *Alarm { return &alarms[i] })
-}
-
-// Tally is the current alarms of one port of a device, or, with no PortKey, those that name no port.
-type Tally struct {
-	Origin
-	PortKey string   `db:"port_key"`
-	Worst   Severity `db:"worst"`
-	Count   int      `db:"n"`
-}
-
-// Tallies counts the current alarms by device and port, however many there are: enough to colour a map.
-func (s *Store) Tallies(ctx context.Context, sc Scope) (tallies []Tally, err error) {
-	if err := s.refresh(ctx); err != nil {
-		return nil, err
-	}
-	w := sc.where()
-	w.Add("a.cleared_at = 0")
-	err = s.db.Select(ctx, &tallies, "SELECT "+originColumns+", a.port_key, MAX(a.severity) AS worst, COUNT(*) AS n FROM alarms"+withNode+
-		w.SQL()+" GROUP BY 1, 2, 3, 4", w.Args...)
-	return tallies, err
 }
 
 // Latest returns the last alarm, current or cleared, that has a key, or the current one that has a number.

@@ -65,6 +65,10 @@ func (b *batch) save(ctx context.Context, records []*record, events []*entry) er
 	var plain, whole []*record
 	repeats := map[repeat][]int64{} // a batch's repeats mostly move alike, and then take one statement
 	for _, r := range records {
+		if now := r.counted(); now != r.storedAs {
+			b.counts.add(r.storedAs, -1)
+			b.counts.add(now, 1)
+		}
 		switch {
 		case r.change == repeated:
 			how := repeat{r.AsOf, r.Stamp, r.LastSeen, r.Count - r.storedCount}

@@ -23,8 +23,12 @@ type Filter struct {
 	Acked      *bool
 }
 
-// scanCurrent chooses the current alarms without their index, which is slower than the table when all rows are read.
-const scanCurrent = "a.cleared_at + 0 = 0"
+// Each of these chooses the current alarms, and tells SQLite how to find them.
+const (
+	nodeCurrent   = "a.cleared_at = 0"     // by the index of nodes
+	rankedCurrent = "a.cleared_at < 1"     // by the indexes of time and severity
+	scanCurrent   = "a.cleared_at + 0 = 0" // by no such index, which is slower than the table when all rows are read
+)
 
 // history is alarm_history with the columns that only alarms has.
 const history = `(SELECT *, '' AS root_cause, '' AS notification_id, '' AS raw_json FROM alarm_history)`
@@ -36,21 +40,27 @@ type selection struct {
 	cleared bool
 	indexed bool // it is about some nodes
 	covered bool // it needs no column that the index of current alarms lacks
+	tallied bool // it is the current alarms of all or some severities, which alarm_counts has counted
+}
+
+// conditions is the filter, to follow another condition.
+func (sel *selection) conditions() string { return strings.Replace(sel.SQL(), " WHERE", " AND", 1) }
+
+// fromWhere is the FROM and WHERE of a query that finds the current alarms in one way.
+func (sel *selection) fromWhere(current string) string {
+	if sel.cleared {
+		current = "1 = 1"
+	}
+	return " FROM " + sel.table + " a WHERE " + current + sel.conditions()
 }
 
 // from is the FROM and WHERE of a query that needs these columns too.
 func (sel *selection) from(columns ...string) string {
-	w := db.Where{}
 	inIndex := !slices.ContainsFunc(columns, func(c string) bool { return c != "severity" && c != "kind" && c != "" })
-	switch {
-	case sel.cleared:
-		w.Add("1 = 1")
-	case sel.indexed || sel.covered && inIndex:
-		w.Add("a.cleared_at = 0")
-	default:
-		w.Add(scanCurrent)
+	if sel.indexed || sel.covered && inIndex {
+		return sel.fromWhere(nodeCurrent)
 	}
-	return " FROM " + sel.table + " a" + w.SQL() + strings.Replace(sel.SQL(), " WHERE", " AND", 1)
+	return sel.fromWhere(scanCurrent)
 }
 
 func (s *Store) selection(ctx context.Context, f Filter) (*selection, error) {
@@ -71,6 +81,7 @@ func (s *Store) selection(ctx context.Context, f Filter) (*selection, error) {
 	sel.indexed = len(nodes.Args)+len(f.DeviceIDs)+len(f.NEIDs) > 0
 	db.In(&sel.Where, "a.severity", f.Severities)
 	sel.covered = f.Port+f.Source+f.EventType+f.Keyword == "" && f.From|f.To == 0 && f.Acked == nil
+	sel.tallied = sel.covered && !sel.indexed && !sel.cleared && len(f.Kinds) == 0
 	between(&sel.Where, "a.last_seen_at", "a.last_seen_at", f.From, f.To)
 	sel.Equal("a.source", f.Source)
 	if f.Acked != nil {
@@ -79,11 +90,11 @@ func (s *Store) selection(ctx context.Context, f Filter) (*selection, error) {
 	if f.EventType != "" && !ascii(f.EventType) {
 		sel.Contains("a.folded", f.EventType)
 	} else {
-		sel.Contains("lower(a.event_type)", f.EventType)
+		sel.Contains(s.db.Folded("a.event_type"), f.EventType)
 	}
 	if f.Keyword != "" {
 		var own, ofNode db.Where
-		own.Contains("lower(a.alarm_key || '\n' || a.object || '\n' || a.cause || '\n' || a.event_type || '\n' || a.notification_id || '\n' || a.folded)", f.Keyword)
+		own.Contains(s.db.Folded("concat_ws('\n', a.alarm_key, a.object, a.cause, a.event_type, a.notification_id, a.folded)"), f.Keyword)
 		ofNode.Contains("search", f.Keyword)
 		sel.Add("a.node IN (SELECT node FROM alarm_nodes"+ofNode.SQL()+") OR"+strings.TrimPrefix(own.SQL(), " WHERE"), append(ofNode.Args, own.Args...)...)
 	}
@@ -161,12 +172,26 @@ func (s *Store) List(ctx context.Context, f Filter, o Order, offset, limit int, 
 	if !o.Ascending {
 		order += " DESC"
 	}
-	if rows, err = s.rows(ctx, sel, order+", a.alarm_key, a.id", offset, limit); err != nil {
+	order += ", a.alarm_key, a.id"
+	from := sel.from("id")
+	if o.By == "time_created" && !sel.indexed && (sel.covered || f.Keyword != "") { // the page is soon full, or the table is read nearly in order
+		from = sel.fromWhere(rankedCurrent)
+	}
+	if o.By == "perceived_severity" && sel.tallied {
+		rows, err = s.rowsBySeverity(ctx, f.Severities, o.Ascending, offset, limit)
+	} else {
+		rows, err = s.rows(ctx, sel, from, order, offset, limit)
+	}
+	if err != nil {
 		return nil, 0, err
 	}
 	// A page that isn't full gives the total, which spares a search its second scan.
 	if total = offset + len(rows); len(rows) == limit || len(rows) == 0 && offset > 0 {
-		if err := s.db.Get(ctx, &total, "SELECT COUNT(*)"+sel.from(), sel.Args...); err != nil {
+		count := "SELECT COUNT(*)" + sel.from()
+		if sel.tallied {
+			count = "SELECT CAST(COALESCE(SUM(n), 0) AS BIGINT)" + sel.counts(byAcked)
+		}
+		if err := s.db.Get(ctx, &total, count, sel.Args...); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -180,7 +205,7 @@ func (s *Store) Walk(ctx context.Context, f Filter, after int64, limit int) (row
 		return nil, 0, err
 	}
 	sel.Add("a.id > ?", after)
-	if rows, err = s.rows(ctx, sel, " ORDER BY a.id", 0, limit); err != nil {
+	if rows, err = s.rows(ctx, sel, sel.from("id"), " ORDER BY a.id", 0, limit); err != nil {
 		return nil, 0, err
 	} else if len(rows) == limit {
 		next = rows[limit-1].ID
@@ -189,10 +214,40 @@ func (s *Store) Walk(ctx context.Context, f Filter, after int64, limit int) (row
 }
 
 // rows sorts bare ids, and reads whole rows only for those that it returns.
-func (s *Store) rows(ctx context.Context, sel *selection, order string, offset, limit int) (rows []*Row, err error) {
+func (s *Store) rows(ctx context.Context, sel *selection, from, order string, offset, limit int) (rows []*Row, err error) {
 	err = s.db.Select(ctx, &rows, "SELECT a.*, "+originColumns+" FROM "+sel.table+withNode+
-		" WHERE a.id IN (SELECT a.id"+sel.from("id")+order+" LIMIT ? OFFSET ?)"+order, append(sel.Args, limit, offset)...)
+		" WHERE a.id IN (SELECT a.id"+from+order+" LIMIT ? OFFSET ?)"+order, append(sel.Args, limit, offset)...)
 	return rows, err
+}
+
+// rowsBySeverity pages the current alarms of these severities, or of all, one severity at a time. A rare one's alarms are sorted. A common one's are
+// soon met by walking all alarms in the order of their keys.
+func (s *Store) rowsBySeverity(ctx context.Context, severities []Severity, ascending bool, offset, limit int) (rows []*Row, err error) {
+	counts, err := s.severities(ctx, &selection{})
+	if err != nil {
+		return nil, err
+	} else if !ascending {
+		slices.Reverse(counts)
+	}
+	total := summaryOf(nil, counts).Total
+	for _, c := range counts {
+		if len(severities) > 0 && !slices.Contains(severities, c.Severity) {
+			continue
+		}
+		if want := limit - len(rows); offset < c.Count && want > 0 {
+			one, current := &selection{table: "alarms"}, rankedCurrent
+			if one.Add("a.severity = ?", c.Severity); c.Count/(offset+want) > total/c.Count {
+				current = scanCurrent
+			}
+			part, err := s.rows(ctx, one, one.fromWhere(current), " ORDER BY a.alarm_key", offset, want)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, part...)
+		}
+		offset = max(offset-c.Count, 0)
+	}
+	return rows, nil
 }
 
 func (s *Store) complete(ctx context.Context, rows []*Row, withRaw bool) error {

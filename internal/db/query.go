@@ -36,6 +36,14 @@ func (w *Where) Contains(column, text string) {
 	}
 }
 
+// Folded is an expression of text in any case of ASCII, for Contains. SQLite's LIKE needs no help with that.
+func (d *DB) Folded(text string) string {
+	if d.postgres {
+		return "lower(" + text + ")"
+	}
+	return text
+}
+
 // SQL is the WHERE clause, with a space before it, or nothing.
 func (w *Where) SQL() string {
 	if len(w.conditions) == 0 {

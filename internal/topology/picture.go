@@ -19,7 +19,7 @@ type Alarms struct {
 
 // Alarms counts the current alarms of each node.
 func (s *Store) Alarms(ctx context.Context, g *Graph) (map[ID]Alarms, error) {
-	tallies, err := s.alarms.Tallies(ctx, alarm.Scope{})
+	tallies, err := s.alarms.Tallies(ctx)
 	byNode := map[ID]Alarms{}
 	for _, t := range tallies {
 		if n := cmp.Or(g.OfDevice(t.DeviceID), g.OfNMS(t.NEID), g.Lookup(t.Host)); n != nil {

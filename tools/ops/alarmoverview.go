@@ -58,11 +58,11 @@ type Tallies struct {
 
 func (g *Alarms) tally(ctx context.Context, call *tools.Call, in TallyQuery) (Tallies, error) {
 	out := Tallies{ByDevice: map[string]Tally{}}
-	ports, err := g.Store.Tallies(ctx, alarm.Scope{DeviceIDs: in.DeviceIDs})
+	nodes, err := g.Store.Tallies(ctx, in.DeviceIDs...)
 	if err != nil {
 		return out, err
 	}
-	for _, p := range ports {
+	for _, p := range nodes {
 		sum := out.ByDevice[p.DeviceID]
 		out.ByDevice[p.DeviceID] = Tally{sum.Count + p.Count, max(sum.Worst, p.Worst)}
 	}

@@ -34,7 +34,19 @@ CREATE TABLE alarms (
     raw_json        TEXT NOT NULL
 );
 CREATE INDEX alarms_current ON alarms (node, severity, kind, cleared_at) WHERE cleared_at = 0;
+-- These two spell "current" in their own way, so that SQLite uses them only for a query that asks to.
+CREATE INDEX alarms_newest ON alarms (raised_at) WHERE cleared_at < 1;
+CREATE INDEX alarms_gravest ON alarms (severity, raised_at) WHERE cleared_at < 1;
 CREATE INDEX alarms_flapping ON alarms (flapping_until) WHERE flapping_until > 0;
+
+-- How many current alarms have each node, kind and so on. It changes in the same transaction as they do.
+CREATE TABLE alarm_counts (
+    facet    TEXT NOT NULL,
+    value    TEXT NOT NULL,
+    severity BIGINT NOT NULL,
+    n        BIGINT NOT NULL,
+    PRIMARY KEY (facet, value, severity)
+) WITHOUT ROWID;
 
 CREATE TABLE alarm_history (
     id             ROW_ID,
