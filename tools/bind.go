@@ -137,8 +137,7 @@ func (p *param) bindString(dst reflect.Value, text, path string) error {
 	if p.enum != nil {
 		i := slices.IndexFunc(p.enum, func(v string) bool { return strings.EqualFold(v, strings.TrimSpace(text)) })
 		if i < 0 {
-			return fault.Invalid("invalid_argument", "The argument %s can't be %q.", path, clip.Brief(text)).
-				Hint("Choose from: %s.", strings.Join(p.enum, ", "))
+			return NotAmong(path, text, p.enum...)
 		}
 		text = p.enum[i]
 	}
@@ -160,4 +159,13 @@ func (p *param) bindItems(dst reflect.Value, array gjson.Result, path string) er
 		}
 	}
 	return nil
+}
+
+// NotAmong refuses an argument whose value is none of its choices.
+func NotAmong[T ~string](argument, value string, choices ...T) error {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	return fault.Invalid("invalid_argument", "The argument %s can't be %q.", argument, clip.Brief(value)).Hint("Choose from: %s.", strings.Join(names, ", "))
 }

@@ -31,3 +31,14 @@ func Cut[T any](all []T, page, size int) []T {
 	start := min(min(page-1, len(all))*size, len(all))
 	return all[start:min(start+size, len(all))]
 }
+
+// Within is how many of the items keep to a budget; at least one, if there is one.
+func Within[T any](items []T, budget int) int {
+	for i, item := range items {
+		text, _ := Marshal(item) // the answer's own encoding reports a failure
+		if budget -= len(text) + 1; budget < 0 {
+			return max(i, 1)
+		}
+	}
+	return len(items)
+}

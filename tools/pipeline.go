@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -150,11 +148,7 @@ func Lacking(what string, scopes rbac.Scopes) error {
 type missing struct{ scope string }
 
 func (p *Pipeline) execute(ctx context.Context, call *Call, tool *Tool, args gjson.Result) (result Result, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer fault.Recover(&err)
 	if p.Admit != nil {
 		done, err := p.Admit(call, tool)
 		if err != nil {

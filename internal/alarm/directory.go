@@ -50,11 +50,6 @@ func newDirectory(nes []NE, devices []*inventory.Device) *Directory {
 	return d
 }
 
-func revision(ctx context.Context, r db.Reader, topic string) (n int64, err error) {
-	err = r.Get(ctx, &n, `SELECT COALESCE(MAX(revision), 0) FROM revisions WHERE topic = ?`, topic)
-	return n, err
-}
-
 // Directory returns the NMS inventory, as of now.
 func (s *Store) Directory(ctx context.Context) (*Directory, error) {
 	if err := s.refresh(ctx); err != nil {
@@ -65,7 +60,7 @@ func (s *Store) Directory(ctx context.Context) (*Directory, error) {
 
 // directory is not a db.Cached, since a node that is tied by an inventory a moment old would stay wrong.
 func (s *Store) directory(ctx context.Context, r db.Reader) (*Directory, error) {
-	n, err := revision(ctx, r, neTopic)
+	n, err := db.Revision(ctx, r, neTopic)
 	if d := s.dir.Load(); err != nil || d != nil && d.revision == n {
 		return d, err
 	}

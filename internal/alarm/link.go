@@ -13,11 +13,11 @@ import (
 
 // followDevices ties the NEs to the devices again if those have changed, in whichever process.
 func (s *Store) followDevices(ctx context.Context) error {
-	devices, err := revision(ctx, s.db, devicesTopic)
+	devices, err := db.Revision(ctx, s.db, devicesTopic)
 	if err != nil {
 		return err
 	}
-	if linked, err := revision(ctx, s.db, linkedTopic); err != nil || linked == devices {
+	if linked, err := db.Revision(ctx, s.db, linkedTopic); err != nil || linked == devices {
 		return err
 	}
 	return s.changeNEs(ctx, func(map[string]NE) error { return nil })
@@ -30,7 +30,7 @@ func selectDevices(ctx context.Context, r db.Reader) (devices []*inventory.Devic
 
 // readDevices also notes which revision of them it read.
 func readDevices(ctx context.Context, tx *db.Tx) ([]*inventory.Device, error) {
-	n, err := revision(ctx, tx, devicesTopic)
+	n, err := db.Revision(ctx, tx, devicesTopic)
 	if err != nil {
 		return nil, err
 	}

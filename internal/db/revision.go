@@ -16,6 +16,12 @@ func (t *Tx) Bump(ctx context.Context, topic string) error {
 	return err
 }
 
+// Revision is how often a topic has been bumped.
+func Revision(ctx context.Context, r Reader, topic string) (n int64, err error) {
+	err = r.Get(ctx, &n, `SELECT COALESCE(MAX(revision), 0) FROM revisions WHERE topic = ?`, topic)
+	return n, err
+}
+
 // Change runs fn in a transaction that starts by bumping topic.
 func (d *DB) Change(ctx context.Context, topic string, fn func(*Tx) error) error {
 	return d.Tx(ctx, func(tx *Tx) error {
@@ -70,8 +76,8 @@ func (c *Cached[T]) Get(ctx context.Context) (T, error) {
 	}
 	// The revision is read before the data, so a change between the two only costs one more load.
 	next := &cachedValue[T]{bumps: c.db.bumps.Load(), checked: time.Now()}
-	err := c.db.Get(ctx, &next.revision, `SELECT COALESCE(MAX(revision), 0) FROM revisions WHERE topic = ?`, c.topic)
-	if err != nil {
+	var err error
+	if next.revision, err = Revision(ctx, c.db, c.topic); err != nil {
 		return next.value, err
 	}
 	if old := c.current.Load(); old != nil && old.revision == next.revision {

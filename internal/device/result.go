@@ -3,8 +3,6 @@ package device
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"netx/i18n"
@@ -104,11 +102,7 @@ func (s *Service) execute(ctx context.Context, plan *Plan, index int) Result {
 
 // converse calls talk with a device's login. A panic fails that device, not the server.
 func (s *Service) converse(ctx context.Context, d *inventory.Device, talk func(terminal.Target) ([]terminal.Output, error)) (outputs []terminal.Output, err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-		}
-	}()
+	defer fault.Recover(&err)
 	target, err := s.inventory.Target(d)
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return nil, err

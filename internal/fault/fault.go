@@ -8,7 +8,9 @@ package fault
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"runtime/debug"
 
 	"netx/i18n"
 )
@@ -78,6 +80,13 @@ func Busy(code, format string, args ...any) Draft {
 // Failed is a router or another system that didn't do its part.
 func Failed(code, format string, args ...any) Draft {
 	return draft(http.StatusBadGateway, code, format, args)
+}
+
+// Recover, when it is deferred, turns a panic into an internal error that holds the stack.
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
 }
 
 // Internal is the code of an error that was not fit to show.

@@ -98,17 +98,16 @@ func (s *Service) SignOut(ctx context.Context, secret string) error {
 
 // SetConsoleURL records where the console is served, so that a command can print a link to it.
 func (s *Service) SetConsoleURL(ctx context.Context, url string) error {
-	_, err := s.db.Exec(ctx, `INSERT INTO settings (name, value) VALUES ('console_url', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, url)
-	return err
+	return s.db.SetSetting(ctx, "console_url", url)
 }
 
 // LinkURL is NewLink as an address on the console that was served last.
 func (s *Service) LinkURL(ctx context.Context, name string) (string, error) {
-	var base string
-	if err := s.db.Get(ctx, &base, `SELECT value FROM settings WHERE name = 'console_url'`); errors.Is(err, db.ErrNoRows) {
-		return "", fault.Conflict("never_served", "No server has run on this database.").Hint("Start `netx serve` first.")
-	} else if err != nil {
+	base, err := s.db.Setting(ctx, "console_url")
+	if err != nil {
 		return "", err
+	} else if base == "" {
+		return "", fault.Conflict("never_served", "No server has run on this database.").Hint("Start `netx serve` first.")
 	}
 	secret, err := s.NewLink(ctx, name)
 	return base + "/login?link=" + secret, err

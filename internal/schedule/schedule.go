@@ -7,13 +7,12 @@ package schedule
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"netx/internal/db"
+	"netx/internal/fault"
 )
 
 // Scheduler holds the registered work.
@@ -91,11 +90,7 @@ func (s *Scheduler) report(ctx context.Context, name string, err error) {
 }
 
 func safely(work func() error) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
-		}
-	}()
+	defer fault.Recover(&err)
 	return work()
 }
 

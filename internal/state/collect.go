@@ -3,9 +3,6 @@ package state
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -204,11 +201,7 @@ const longestRefusal = 600
 
 // parse fills the attempt's content. A panic fails the table, not the server.
 func (a *attempt) parse(answers map[string]device.Answer, outputs []Output) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = errors.New(fmt.Sprint("panic: ", p, "\n", string(debug.Stack())))
-		}
-	}()
+	defer fault.Recover(&err)
 	output := func(command string) (string, error) {
 		answer := answers[command]
 		// The parser tells a refusal that means "there are none" from one that means "not here" or "not allowed".

@@ -69,26 +69,11 @@ func (v *Visit) Run(ctx context.Context, r Read) (Output, []redact.Secret, error
 
 // inspect is run for an output whose secrets must be described before they are masked.
 func (s *session) inspect(ctx context.Context, r Read) (out Output, secrets []redact.Secret) {
-	began := time.Now()
-	var raw []byte
-	err := s.within(ctx, r.Timeout, func(ctx context.Context) (err error) {
-		raw, out.Sent, err = s.exchange(ctx, r.Command.Line())
-		return err
+	out, _ = s.runWith(ctx, r.Command, r.Timeout, func(t Target, raw []byte) (masked string) {
+		masked, secrets = redact.Inspect(t.Platform, Decode(t.Encoding, raw), r.SecretKey)
+		t.Encoding = ""
+		return clean(t, []byte(masked))
 	})
-	var masked string
-	masked, secrets = redact.Inspect(s.target.Platform, Decode(s.target.Encoding, raw), r.SecretKey)
-	decoded := s.target
-	decoded.Encoding = ""
-	out.Text = clean(decoded, []byte(masked))
-	if err != nil {
-		out.Err = s.commandFault(ctx, err, r.Timeout)
-		s.close()
-	} else if line := refusal(s.rules, out.Text); line != "" {
-		out.Err = rejected(s.target, line)
-	}
-	s.screen.forget()
-	s.usedAt = time.Now()
-	out.Took = s.usedAt.Sub(began)
 	return out, secrets
 }
 

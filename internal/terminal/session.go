@@ -174,6 +174,11 @@ func (s *session) ready(ctx context.Context) bool {
 // run types one command. Unless the router got back to its prompt, it closes the session, so that the rest of the
 // output can't be taken for the next command's.
 func (s *session) run(ctx context.Context, cmd cliguard.Command, limit time.Duration) (out Output, finished bool) {
+	return s.runWith(ctx, cmd, limit, clean)
+}
+
+// runWith is run with another way from what the router printed to masked text. That way must end in clean.
+func (s *session) runWith(ctx context.Context, cmd cliguard.Command, limit time.Duration, mask func(Target, []byte) string) (out Output, finished bool) {
 	read := s.exchange
 	if cmd.IsHelp() {
 		read = s.help
@@ -187,7 +192,7 @@ func (s *session) run(ctx context.Context, cmd cliguard.Command, limit time.Dura
 	if errors.Is(err, errTooLarge) || errors.Is(err, errCrowded) {
 		raw = raw[:bytes.LastIndexByte(raw[:min(len(raw), smallOutput)], '\n')+1]
 	}
-	out.Text = clean(s.target, raw)
+	out.Text = mask(s.target, raw)
 	if err != nil {
 		out.Err = s.commandFault(ctx, err, limit)
 		s.close()

@@ -134,12 +134,12 @@ func (w *writer) flush(ctx context.Context) error {
 	if len(w.nodes)+len(w.edges) == 0 && !w.wrote {
 		return errUnchanged
 	}
-	var revision int64
-	if err := w.tx.Get(ctx, &revision, `SELECT revision FROM revisions WHERE topic = ?`, topic); err != nil {
+	revision, err := db.Revision(ctx, w.tx, topic)
+	if err != nil {
 		return err
 	}
 	nodes := slices.Sorted(maps.Keys(w.nodes))
-	err := w.tx.Insert(ctx, `fabric_nodes (id, revision, gone, name, hostname, ip, vendor, platform, area, device_id, nms_id, level, level_source, region_id, region_source)`,
+	err = w.tx.Insert(ctx, `fabric_nodes (id, revision, gone, name, hostname, ip, vendor, platform, area, device_id, nms_id, level, level_source, region_id, region_source)`,
 		`ON CONFLICT (id) DO UPDATE SET revision = excluded.revision, gone = excluded.gone, name = excluded.name, hostname = excluded.hostname,
 		ip = excluded.ip, vendor = excluded.vendor, platform = excluded.platform, area = excluded.area, device_id = excluded.device_id, nms_id = excluded.nms_id,
 		level = excluded.level, level_source = excluded.level_source, region_id = excluded.region_id, region_source = excluded.region_source`,

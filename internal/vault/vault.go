@@ -58,8 +58,7 @@ func Open(ctx context.Context, d *db.DB, path string) (*Vault, error) {
 
 // KeyCheck identifies the key that a database was set up with, and reveals nothing of it. It is "" for a new database.
 func KeyCheck(ctx context.Context, d *db.DB) (check string, err error) {
-	err = d.Get(ctx, &check, `SELECT COALESCE(MAX(value), '') FROM settings WHERE name = 'key_check'`)
-	return check, err
+	return d.Setting(ctx, "key_check")
 }
 
 // Verify refuses a key file other than the one that a KeyCheck identifies.

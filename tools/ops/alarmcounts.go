@@ -33,7 +33,7 @@ func (*groupField) Schema(i18n.Lang) *jsonschema.Schema {
 func (f *groupField) Bind(value gjson.Result, path string) error {
 	name := strings.ToLower(strings.TrimSpace(value.String()))
 	if *f = groupField(name); name != "" && !slices.Contains(groupFields, name) {
-		return fault.Invalid("invalid_argument", "The argument %s can't be %q.", path, name[:min(len(name), 80)]).Hint("Choose from: %s.", strings.Join(groupFields, ", "))
+		return tools.NotAmong(path, name, groupFields...)
 	}
 	return nil
 }
@@ -100,7 +100,7 @@ func (g *Alarms) countGroups(ctx context.Context, call *tools.Call, in groupsInp
 	if err != nil {
 		return out, err
 	}
-	if n := itemsWithin(groups.Pairs, itemBudget); in.Limit == nil && n < len(groups.Pairs) {
+	if n := tools.Within(groups.Pairs, itemBudget); in.Limit == nil && n < len(groups.Pairs) {
 		limit, groups.Pairs = n, groups.Pairs[:n]
 	}
 	out = groupCounts{Total: groups.Total, GroupBy: in.GroupBy, GroupBy2: orNull(in.GroupBy2), MissingHost: groups.MissingHost, ExcludeMissingHost: in.ExcludeMissingHost,

@@ -15,7 +15,9 @@ import (
 	"netx/internal/alarm"
 	"netx/internal/db"
 	"netx/internal/fault"
+	"netx/internal/inventory"
 	"netx/internal/when"
+	"netx/tools"
 )
 
 // AlarmFilter is the arguments that choose alarms. All that are given must hold.
@@ -43,7 +45,7 @@ func (t *truth) Bind(value gjson.Result, path string) error {
 	text := strings.ToLower(strings.TrimSpace(value.String()))
 	is, err := strconv.ParseBool(cmp.Or(text, "false"))
 	if *t = truth(strconv.FormatBool(is)); err != nil {
-		return fault.Invalid("invalid_argument", "The argument %s can't be %q.", path, text[:min(len(text), 80)]).Hint("Choose from: %s.", "true, false")
+		return tools.NotAmong(path, text, "true", "false")
 	}
 	return nil
 }
@@ -75,17 +77,13 @@ func (g *Alarms) filter(ctx context.Context, in AlarmFilter) (f alarm.Filter, er
 	for _, word := range listed(in.Severity) {
 		severity, ok := alarm.ParseSeverity(word)
 		if !ok {
-			return f, fault.Invalid("invalid_argument", "The argument %s can't be %q.", "severity", word).Hint("Choose from: %s.", "critical, major, minor, warning, info, unknown")
+			return f, tools.NotAmong("severity", word, "critical", "major", "minor", "warning", "info", "unknown")
 		}
 		f.Severities = append(f.Severities, severity)
 	}
 	for _, word := range listed(in.Kind) {
 		if !slices.Contains(alarm.Kinds, alarm.Kind(word)) {
-			var names []string
-			for _, kind := range alarm.Kinds {
-				names = append(names, string(kind))
-			}
-			return f, fault.Invalid("invalid_argument", "The argument %s can't be %q.", "kind", word).Hint("Choose from: %s.", strings.Join(names, ", "))
+			return f, tools.NotAmong("kind", word, alarm.Kinds...)
 		}
 		f.Kinds = append(f.Kinds, alarm.Kind(word))
 	}
@@ -128,8 +126,5 @@ func (g *Alarms) selected(ctx context.Context, selector string) (ids []string, e
 	if err == nil && (len(devices) == 0 || len(devices) > maxSelected) {
 		err = fault.Invalid("invalid_selector", "The selector chooses %d devices; it must choose 1 to %d.", len(devices), maxSelected).Hint("Leave it out to see all alarms.")
 	}
-	for _, d := range devices {
-		ids = append(ids, d.ID)
-	}
-	return ids, err
+	return inventory.IDs(devices), err
 }

@@ -34,7 +34,7 @@ func (f *Follower) setting() string { return "ume subscription " + f.client.Base
 
 // subscription returns the websocket's address: that of an earlier run, or else a new one.
 func (f *Follower) subscription(ctx context.Context) (uri string, err error) {
-	if err := f.db.Get(ctx, &uri, `SELECT COALESCE(MAX(value), '') FROM settings WHERE name = ?`, f.setting()); err != nil || uri != "" {
+	if uri, err = f.db.Setting(ctx, f.setting()); err != nil || uri != "" {
 		return uri, err
 	}
 	post := func(step, key, value string) (reply, error) {
@@ -57,8 +57,7 @@ func (f *Follower) subscription(ctx context.Context) (uri string, err error) {
 }
 
 func (f *Follower) remember(ctx context.Context, uri string) error {
-	_, err := f.db.Exec(ctx, `INSERT INTO settings (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, f.setting(), uri)
-	return err
+	return f.db.SetSetting(ctx, f.setting(), uri)
 }
 
 func (c *client) dial(ctx context.Context, uri string) (socket *websocket.Conn, err error) {

@@ -3,7 +3,6 @@ package arrange
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -81,11 +80,7 @@ func (j *Jobs) Start(ctx context.Context, owner, viewID, action string, work Wor
 }
 
 func perform(ctx context.Context, h *jobs.Handle, work Work, percent *atomic.Int64) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
+	defer fault.Recover(&err)
 	ctx, cancel := context.WithTimeout(ctx, jobLimit)
 	defer cancel()
 	result, err := work(ctx, func(done float64) { percent.Store(int64(99 * done)) })
