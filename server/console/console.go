@@ -63,12 +63,19 @@ type download struct {
 	content    []byte
 }
 
+// longDownload is a download that is only the file's first part. more gives each of the others, and then io.EOF.
+type longDownload struct {
+	download
+	more func() ([]byte, error)
+}
+
 // fragment is an answer for a page's script, sent as JSON.
 type fragment struct{ value any }
 
 // The sections of the menu.
 var (
 	networkSection = i18n.M("Network")
+	workSection    = i18n.M("Workspace")
 	youSection     = i18n.M("You")
 	adminSection   = i18n.M("Administration")
 )
@@ -77,7 +84,13 @@ var (
 func (c *console) pages() []*page {
 	return slices.Concat(
 		overviewPages(),
+		alarmPages(),
+		devicePages(),
+		mapPages(),
 		cutoverPages(),
+		taskPages(),
+		notePages(),
+		calendarPages(),
 		skillPages(),
 		c.appPages(),
 		adminPages(),

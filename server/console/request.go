@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"io"
 	"mime"
 	"net/http"
@@ -39,6 +40,26 @@ func run[Out any](r *request, tool string, arguments any) (out Out, err error) {
 	return out, nil
 }
 
+// part is a piece of a page that the rest can do without. The template "gap" says why it is missing.
+type part[T any] struct {
+	Value   T
+	Known   bool
+	Lacks   string // the scopes that it needs, and the user doesn't hold
+	Problem tools.Problem
+}
+
+// try is run for a part. It doesn't call what the user may not, since a live page would fill the audit log with refusals.
+func try[Out any](r *request, tool string, arguments any) part[Out] {
+	if lacking := r.console.server.Pipeline.Catalog.Find(tools.KindTool, tool).Scope &^ r.call.Caller.Scopes; lacking != 0 {
+		return part[Out]{Lacks: lacking.String()}
+	}
+	out, err := run[Out](r, tool, arguments)
+	if err != nil {
+		return part[Out]{Problem: tools.Describe(fault.From(err), r.call.Lang)}
+	}
+	return part[Out]{Value: out, Known: true}
+}
+
 // do is an action that runs a catalog entry with the named fields of the form, and then shows a notice.
 func do(tool string, notice i18n.Msg, names ...string) action {
 	return func(r *request) (any, error) {
@@ -62,6 +83,14 @@ func (r *request) fields(names ...string) fields {
 		if value := strings.Join(values, ","); value != "" {
 			f[name] = value
 		}
+	}
+	return f
+}
+
+// with sets fields, given as pairs of a name and a value.
+func (f fields) with(pairs ...string) fields {
+	for i := 0; i < len(pairs); i += 2 {
+		f[pairs[i]] = pairs[i+1]
 	}
 	return f
 }
@@ -98,6 +127,14 @@ func (r *request) answer(value any) bool {
 		r.w.Header().Set("Content-Type", v.mime)
 		r.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": v.name}))
 		_, _ = r.w.Write(v.content) // the browser has gone
+	case longDownload:
+		r.answer(v.download)
+		for part, err := v.more(); !errors.Is(err, io.EOF); part, err = v.more() {
+			if err != nil {
+				panic(http.ErrAbortHandler) // so that the browser reports a failure, and keeps no half file
+			}
+			_, _ = r.w.Write(part) // if the browser has gone, more fails
+		}
 	case fragment:
 		server.WriteJSON(r.w, http.StatusOK, v.value)
 	default:

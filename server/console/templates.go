@@ -13,6 +13,7 @@ import (
 
 	"netx/i18n"
 	"netx/internal/db"
+	"netx/internal/redact"
 )
 
 //go:embed templates/*.html
@@ -52,6 +53,10 @@ func functions(lang i18n.Lang) template.FuncMap {
 		"join":    strings.Join,
 		"segment": url.PathEscape, // for a name within a link's path
 		"static":  staticPath,
+		"word":    func(value any) string { return word(value).In(lang) },
+		"choice":  func(chosen string, values []string) choice { return choice{chosen, values} },
+		"masked":  redact.Credentials, // for text from the network: the pipeline masks only what goes on the wire
+		"prose":   func(text string) (template.HTML, error) { return markdown([]byte(text)) },
 	}
 }
 

@@ -110,6 +110,20 @@ func (v *view) Typed(name string) string {
 	return ""
 }
 
+// Kept is Typed for a field that starts with a value.
+func (v *view) Kept(name, value string) string {
+	if v.refused && v.request.PostForm.Has(name) {
+		return v.request.PostFormValue(name)
+	}
+	return value
+}
+
+// choice is the options of a <select>, for the template "options".
+type choice struct {
+	Chosen string
+	Values []string
+}
+
 // Ticked is Typed for a box among several of one name.
 func (v *view) Ticked(name, value string) bool {
 	return v.refused && slices.Contains(v.request.PostForm[name], value)
@@ -122,6 +136,34 @@ func (v *view) With(name string, value any) string {
 		query.Del(name)
 	}
 	return (&url.URL{Path: v.request.URL.Path, RawQuery: query.Encode()}).RequestURI()
+}
+
+// Only is With for a field that changes what is listed, so the list starts again at its first page.
+func (v *view) Only(name string, value any) string {
+	address, _ := url.Parse(v.With(name, value)) // With built it
+	query := address.Query()
+	query.Del("page")
+	query.Del("cursor")
+	address.RawQuery = query.Encode()
+	return address.RequestURI()
+}
+
+// pager is the place of a page in its list, for the template "pager".
+type pager struct {
+	First, Last, Total int
+	Previous, Next     string
+}
+
+// Pager describes one of a list's numbered pages.
+func (v *view) Pager(page, size, total int) pager {
+	p := pager{First: (page-1)*size + 1, Last: min(page*size, total), Total: total}
+	if page > 1 {
+		p.Previous = v.With("page", max(1, min(page-1, (total+size-1)/size)))
+	}
+	if p.Last < total {
+		p.Next = v.With("page", page+1)
+	}
+	return p
 }
 
 type menuItem struct {

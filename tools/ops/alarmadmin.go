@@ -103,7 +103,7 @@ func (g *Alarms) export(ctx context.Context, call *tools.Call, in AlarmExport) (
 	for _, r := range rows {
 		var cells []string
 		for _, field := range alarm.AlarmFields {
-			cells = append(cells, fmt.Sprint(field.Value(r)))
+			cells = append(cells, redact.Credentials(fmt.Sprint(field.Value(r))))
 		}
 		lines = append(lines, append(cells, r.ClearedAt.String()))
 	}
