@@ -24,12 +24,12 @@ const hostile = `"><img src=x onerror=alert(1)><script>alert(2)</script>`
 
 // browser is one person's Chromium. A script's error, a breach of the content security policy or an alert fails the test.
 type browser struct {
-	t    *testing.T
+	t    testing.TB
 	ctx  context.Context
 	base string
 }
 
-func newBrowser(t *testing.T, s *netxtest.Server) *browser {
+func newBrowser(t testing.TB, s *netxtest.Server) *browser {
 	t.Helper()
 	path, err := exec.LookPath("chromium")
 	if err != nil {
@@ -70,7 +70,7 @@ func newBrowser(t *testing.T, s *netxtest.Server) *browser {
 }
 
 // signedIn is a browser that has followed `netx user link` with these arguments.
-func signedIn(t *testing.T, n *netxtest.Install, s *netxtest.Server, args ...string) *browser {
+func signedIn(t testing.TB, n *netxtest.Install, s *netxtest.Server, args ...string) *browser {
 	t.Helper()
 	b := newBrowser(t, s)
 	b.open(strings.TrimSpace(n.Run(append([]string{"user", "link"}, args...)...)))
