@@ -213,7 +213,7 @@ func TestFromADeviceFileToAShowCommand(t *testing.T) {
 	b.follow(`a[href$="/command"]`)
 	b.fill("[name=command]", "reload")
 	b.press("run")
-	b.want("#problem", "command_rejected")
+	b.want("#problem", "netx only reads")
 	b.fill("[name=command]", "show logging")
 	b.press("run")
 	b.await("#output", "This is a part of the output")
