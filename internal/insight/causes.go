@@ -59,12 +59,12 @@ func (s *Service) RootCauses(ctx context.Context, v Viewer, query CauseQuery) (o
 		return out, err
 	}
 	findings = only(findings, func(f *finding) bool { return f.touches(chosen) })
-	out.Noise = sc.noise(findings, chosen)
 	listed, older := splitByAge(findings, query.Since)
 	out.Total, out.Older, out.OlderAlarms, out.Incidents = len(listed), len(older), alarmsOf(older), []Incident{}
-	out.Alarms = alarmsOf(findings)
-	for _, n := range out.Noise {
-		out.Alarms += n
+	out.Alarms, out.Noise = alarmsOf(findings), map[alarm.Kind]int{}
+	for _, s := range sc.slight(chosen) {
+		out.Alarms++
+		out.Noise[s.Kind]++
 	}
 	for _, f := range first(listed[min(query.Offset, len(listed)):], query.Limit) {
 		incident := sc.describe(f)
@@ -102,24 +102,9 @@ func alarmsOf(findings []*finding) (n int) {
 	return n
 }
 
-// noise counts the chosen devices' alarms that are in none of the findings.
-func (sc *scene) noise(findings []*finding, chosen *choice) map[alarm.Kind]int {
-	counts := map[alarm.Kind]int{}
-	count := func(symptoms []*symptom, by int) {
-		for _, s := range symptoms {
-			if !chosen.has(s.spot.Name) {
-				continue
-			}
-			if counts[s.Kind] += by; counts[s.Kind] == 0 {
-				delete(counts, s.Kind)
-			}
-		}
-	}
-	count(sc.symptoms, 1)
-	for _, f := range findings {
-		count(f.symptoms, -1)
-	}
-	return counts
+// slight returns the chosen devices' alarms that are in no finding that matters, oldest first.
+func (sc *scene) slight(chosen *choice) []*symptom {
+	return only(sc.symptoms, func(s *symptom) bool { return !s.matters && chosen.has(s.spot.Name) })
 }
 
 // splitByAge sets the old findings apart. Unless the caller says what is old, a storm larger than all that is recent never is.

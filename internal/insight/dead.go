@@ -76,7 +76,7 @@ func (sc *scene) findDead() {
 		}
 		power, card := d.own(alarm.Power, d.at, together), d.own(alarm.Hardware, d.at, together)
 		f := sc.open(DeviceDown, Medium, d.at, d.spot)
-		switch lone := len(d.accusers) == 1 && d.accusers[0].portDown && d.quiet == 0; {
+		switch lone := len(d.accusers) == 1 && d.quiet == 0; {
 		case card != nil:
 			f.kind, f.proof = CardFailure, card
 		case power != nil, d.witnesses >= 2 && d.vanished(d.at), d.witnesses >= 3:

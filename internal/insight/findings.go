@@ -97,6 +97,9 @@ func (sc *scene) explain(changes []change) []*finding {
 	findings := only(sc.findings, (*finding).matters)
 	for _, f := range findings {
 		f.weigh(latest)
+		for _, s := range f.symptoms {
+			s.matters = true
+		}
 	}
 	slices.SortStableFunc(findings, func(a, b *finding) int {
 		if a.score != b.score {

@@ -172,7 +172,11 @@ func (sc *scene) blame(changes []change) {
 		if f.proof != nil || f.kind == Equipment || f.kind == SitePower || f.kind == PortFlapping || len(f.spots) > 2 {
 			return false
 		}
-		for _, s := range f.spots {
+		suspects := f.spots
+		if witnesses := f.witnesses(); f.lost && len(witnesses) == 1 { // the one that tells of it may have caused it
+			suspects = slices.Concat(suspects, witnesses)
+		}
+		for _, s := range suspects {
 			i := slices.IndexFunc(bySpot[s], func(c *change) bool { return f.follows(s, c) })
 			if i < 0 {
 				continue

@@ -127,7 +127,10 @@ func (f *finding) words(devices, ports []string) (summary, advice i18n.Msg) {
 	case SitePower:
 		return i18n.M("Power has failed at the site of %s.", where), i18n.M("Have the site's mains, rectifiers and batteries checked.")
 	case DeviceDown:
-		return i18n.M("%s is down.", where), i18n.M("Check its power and its console. Its neighbours' ports show whether it sends light.")
+		if advice = i18n.M("Check its power and its console. Its neighbours' ports show whether it sends light."); f.confidence == Low {
+			return i18n.M("%s is down, or its only link is.", where), advice
+		}
+		return i18n.M("%s is down.", where), advice
 	case CardFailure:
 		return i18n.M("A card of %s has failed, with %d ports.", devices[0], len(f.circuits)), i18n.M("Read the device's log and the state of its cards.")
 	case ConfigChange:

@@ -20,6 +20,15 @@ type Riders struct {
 	Services      []Rider        `json:"services,omitempty"`
 }
 
+// RiderCount is how many sessions and services there are.
+func (r Riders) RiderCount() int {
+	n := r.ServiceCount
+	for _, sessions := range r.SessionCounts {
+		n += sessions
+	}
+	return n
+}
+
 // Rider is a session, a pseudowire, a VRF or a subnet, on one device.
 type Rider struct {
 	Device string `json:"device"`

@@ -32,6 +32,7 @@ type symptom struct {
 	peer    *spot    // the far end of its session, if that is known
 	circuit *circuit // that it is on, if that is known
 	taken   bool     // by a finding
+	matters bool     // as that finding does
 }
 
 func (s *symptom) isSession() bool {

@@ -91,6 +91,7 @@ func (c *console) pages() []*page {
 		taskPages(),
 		notePages(),
 		calendarPages(),
+		investigatePages(),
 		skillPages(),
 		c.appPages(),
 		adminPages(),

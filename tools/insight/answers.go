@@ -24,7 +24,7 @@ type Answers struct {
 
 // Tools declares them, and their prompts.
 func (g Answers) Tools() []*tools.Tool {
-	return []*tools.Tool{g.findRootCauses(), g.assessImpact()}
+	return append([]*tools.Tool{g.findRootCauses(), g.assessImpact(), g.getTimeline(), g.locateAddress(), g.tracePath(), g.getShiftReport()}, g.prompts()...)
 }
 
 func viewer(call *tools.Call) insight.Viewer {
@@ -46,6 +46,14 @@ func more(call *tools.Call, offset, given, total int) More {
 
 // fits reports whether an answer keeps to the default size.
 func fits(answer any) bool { return room(answer) >= 0 }
+
+// trim shortens a list of an answer until that fits, or one item is left.
+func trim[T any](answer any, list *[]T) {
+	for over := -room(answer); over > 0 && len(*list) > 1; *list = (*list)[:len(*list)-1] {
+		last, _ := tools.Marshal((*list)[len(*list)-1]) // plain fields always encode
+		over -= len(last) + 1
+	}
+}
 
 // CausesInput is the arguments of findRootCauses.
 type CausesInput struct {
@@ -75,8 +83,8 @@ func (g Answers) findRootCauses() *tools.Tool {
 			return out, err
 		}
 		out.Causes, err = g.Service.RootCauses(ctx, viewer(call), q)
-		for in.Limit == 0 && len(out.Incidents) > 1 && !fits(out) {
-			out.Incidents = out.Incidents[:len(out.Incidents)-1]
+		if in.Limit == 0 {
+			trim(&out, &out.Incidents)
 		}
 		out.More = more(call, in.Offset, len(out.Incidents), out.Total)
 		return out, err
