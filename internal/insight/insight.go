@@ -13,7 +13,7 @@ import (
 	"netx/i18n"
 	"netx/internal/alarm"
 	"netx/internal/audit"
-	"netx/internal/db"
+	"netx/internal/cutover"
 	"netx/internal/inventory"
 	"netx/internal/state"
 	"netx/internal/topology"
@@ -27,8 +27,7 @@ type Service struct {
 	Topology  *topology.Store
 	State     *state.Store
 	Audit     *audit.Log
-	// Cutovers, if set while netx is wired, gives the steps of the cutovers in a period.
-	Cutovers func(ctx context.Context, from, to db.Time) ([]Milestone, error)
+	Cutovers  *cutover.Store
 
 	addresses addressCache
 }

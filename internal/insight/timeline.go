@@ -11,6 +11,7 @@ import (
 	"netx/i18n"
 	"netx/internal/alarm"
 	"netx/internal/audit"
+	"netx/internal/cutover"
 	"netx/internal/db"
 	"netx/internal/inventory"
 	"netx/internal/parse"
@@ -49,13 +50,6 @@ type Entry struct {
 	Details  []string       `json:"details,omitempty"`
 
 	change *state.Change
-}
-
-// Milestone is a step of a cutover.
-type Milestone struct {
-	At        db.Time
-	Text      i18n.Msg
-	DeviceIDs []string
 }
 
 // TimelineQuery chooses what happened.
@@ -152,7 +146,7 @@ func (q *inquiry) happenings(ctx context.Context, chosen *choice, query Timeline
 		{wanted(EventLogged, ConfigEdit) && q.may(rbac.AlarmsRead, i18n.M("alarms")), q.eventEntries},
 		{wanted(ConfigEdit) && q.may(rbac.ConfigRead, i18n.M("stored configurations")), q.configEntries},
 		{wanted(StateChange), q.stateEntries},
-		{wanted(CutoverStep) && q.Cutovers != nil && q.may(rbac.CutoversRead, i18n.M("cutovers")), q.cutoverEntries},
+		{wanted(CutoverStep) && q.may(rbac.CutoversRead, i18n.M("cutovers")), q.cutoverEntries},
 		{wanted(CommandRun) && q.may(rbac.UsersAdmin, i18n.M("commands")), q.commandEntries},
 	} {
 		if !source.wanted {
@@ -306,15 +300,16 @@ func (q *inquiry) changeEntries(ctx context.Context, chosen *choice, query Timel
 }
 
 func (q *inquiry) cutoverEntries(ctx context.Context, chosen *choice, query TimelineQuery) ([]Entry, error) {
-	steps, err := q.Cutovers(ctx, query.From, query.To)
-	ids := map[string]bool{}
-	for _, d := range chosen.devices {
-		ids[d.ID] = true
+	devices := chosen.devices
+	if chosen.all { // also those that a cutover has replaced
+		devices = nil
+	} else if devices == nil {
+		return nil, nil
 	}
-	steps = only(steps, func(m Milestone) bool {
-		return chosen.all || slices.ContainsFunc(m.DeviceIDs, func(id string) bool { return ids[id] })
-	})
-	return each(steps, func(m Milestone) Entry { return Entry{At: m.At, Type: CutoverStep, Text: q.say(m.Text)} }), err
+	steps, err := q.Cutovers.Events(ctx, devices, query.From, query.To)
+	return each(steps, func(e cutover.Event) Entry {
+		return Entry{At: e.At, Type: CutoverStep, Kind: e.Kind, Text: q.say(e.Text), Details: []string{some(e.Devices)}}
+	}), err
 }
 
 // collectors are the tools whose commands are netx's own.
