@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -31,24 +32,36 @@ type Library struct {
 	groupDirs []string
 	log       *slog.Logger
 	current   atomic.Pointer[Set]
+	load      func() // adds the built-in skills, which most commands never need
 
-	// Only Open, and then Watch, touch these.
+	// Only Open, then load, and then Watch, touch these.
 	builtIn, disk *scan
 	logged        map[string]bool
 }
 
-// Open loads the skills once, and logs those that are broken. A missing root is fine.
+// Open reads the skills on disk, and logs those that are broken. A missing root is fine.
 func Open(root string, groupDirs []string, log *slog.Logger) *Library {
-	l := &Library{root: root, groupDirs: groupDirs, log: log, builtIn: scanBuiltIn(groupDirs), disk: &scan{}}
+	l := &Library{root: root, groupDirs: groupDirs, log: log, builtIn: &scan{}, disk: &scan{}}
 	l.reload(nil)
+	l.load = sync.OnceFunc(func() {
+		l.builtIn = scanBuiltIn(groupDirs)
+		l.publish()
+	})
 	return l
 }
 
 // Current returns the skills as they are now. The pointer changes only when their content does.
-func (l *Library) Current() *Set { return l.current.Load() }
+func (l *Library) Current() *Set {
+	l.load()
+	return l.current.Load()
+}
 
 func (l *Library) reload(watch func(string)) {
 	l.disk = scanDisk(l.root, l.groupDirs, l.disk.skills, watch)
+	l.publish()
+}
+
+func (l *Library) publish() {
 	logged := map[string]bool{}
 	for _, p := range slices.Concat(l.builtIn.problems, l.disk.problems) {
 		key := fmt.Sprint(p.File, p.Line, p.Text)
@@ -59,7 +72,7 @@ func (l *Library) reload(watch func(string)) {
 	}
 	l.logged = logged
 	next := overlay(l.builtIn, l.disk)
-	if now := l.Current(); now == nil || !slices.EqualFunc(now.Skills, next.Skills, sameSkill) {
+	if now := l.current.Load(); now == nil || !slices.EqualFunc(now.Skills, next.Skills, sameSkill) {
 		l.current.Store(next)
 	}
 }
@@ -78,6 +91,7 @@ func overlay(scans ...*scan) *Set {
 // Watch keeps the library in step with the disk until ctx ends, and then returns nil. Call it once.
 // Where the system has no file watches left, it says so in the log and reads the disk at intervals.
 func (l *Library) Watch(ctx context.Context) error {
+	l.load()
 	ticker := time.NewTicker(rootCheck)
 	defer ticker.Stop()
 	warned := false

@@ -16,6 +16,7 @@ type use struct {
 	with  string
 	label string // tells several uses apart
 	scans string // what it must read all of, which lets its time grow with that
+	fails bool   // it is a command whose exit status gives a verdict against
 	skip  string // why it isn't timed
 }
 
@@ -63,6 +64,14 @@ var toolUses = map[string][]use{
 	"analyzeTopologyViewLayout":   {{with: `{"view_id":"whole"}`, scans: theMap}},
 	"layoutTopologyView":          {{with: `{"view_id":"whole"}`, scans: theMap}},
 
+	"listBizMonitorBatches":   {{with: `{"project_id":"$cutover"}`}},
+	"getBizMonitorContext":    {{with: `{"project_id":"$cutover"}`}},
+	"getBizMonitorBoard":      {{with: `{"batch_id":"$cutover"}`}},
+	"listBizMonitorReds":      {{with: `{"project_id":"$cutover"}`}},
+	"getBizMonitorDiffs":      {{with: `{"run_id":"$run"}`}},
+	"getBizCollectBatch":      {{with: `{"batch_id":"$capture"}`}},
+	"getBizCollectCommandRaw": {{with: `{"batch_id":"$capture","command_id":"$command"}`}},
+
 	"create_project":       {{with: `{"name":"Project $n"}`}},
 	"create_task":          {{with: `{"title":"Replace the optic on $device"}`}},
 	"create_checklist":     {{with: `{"item_id":"${new:task}","title":"Before the window"}`}},
@@ -101,56 +110,85 @@ const addDevice = "device add spare-$n --host spare-$n.invalid --platform cisco_
 
 const addProfile = "profile set lab-$n --ranges 192.0.2.0/24 --platform cisco_ios --username netx --password-stdin <never-used"
 
+// The commands that bring a cutover on one router to each stage.
+const (
+	cutoverMade     = "cutover create work-$n --before $ios"
+	cutoverBaseline = cutoverMade + " && cutover capture work-$n before"
+	cutoverPlanned  = cutoverBaseline + " && cutover wave add work-$n first"
+	cutoverStarted  = cutoverPlanned + " && cutover wave start work-$n --no-sampling"
+)
+
 var commandUses = map[string][]use{
-	"serve":           {{skip: "it has the row start"}},
-	"migrate-db":      {{skip: "it has a row under PostgreSQL"}},
-	"import netbox":   {{skip: "it needs a NetBox"}},
-	"app revoke":      {{skip: "it needs an app that a person has connected"}},
-	"device trust":    {{skip: "it needs a changed host key"}},
-	"import devices":  {{with: "import devices devices.csv", scans: theFile}},
-	"import alarms":   {{with: "import alarms alarms.csv", scans: theFile}},
-	"import nes":      {{with: "import nes nes.csv", scans: theFile}},
-	"import links":    {{with: "import links links.csv", scans: theFile}},
-	"device add":      {{with: addDevice}},
-	"device list":     {{scans: allDevices}},
-	"device set":      {{with: "device set $device --remark $n"}},
-	"device test":     {{with: "device test $ios", scans: aRouter}},
-	"device remove":   {{with: addDevice + " && device remove spare-$n"}},
-	"call":            {{with: `call getManagedNe {"ne_id":"$device"}`}},
-	"alarms ack":      {{with: "alarms ack --all --device $device"}},
-	"alarms unack":    {{with: "alarms unack --all --device $device"}},
-	"alarms clear":    {{with: "alarms clear --all --device $device --kind optics"}},
-	"collect":         {{with: "collect $ios", scans: aRouter}},
-	"profile set":     {{with: addProfile}},
-	"profile remove":  {{with: addProfile + " && profile remove lab-$n"}},
-	"parse":           {{with: "parse --platform cisco_xr --command show+interfaces interfaces.txt", scans: theFile}},
-	"map draw":        {{with: "map draw drawn-$n --role aggregation", scans: theMap}},
-	"map export":      {{with: "map export whole --output whole.svg", scans: theMap}},
-	"map remove":      {{with: "map remove $map"}},
-	"map prune":       {{with: "map prune --days 30"}},
-	"map rule set":    {{with: "map rule set rule-$n --pattern ^core- --role core"}},
-	"map rule apply":  {{scans: allDevices}},
-	"map rule remove": {{with: "map rule set rule-$n --pattern ^agg- --role aggregation && map rule remove rule-$n"}},
-	"draw":            {{with: "draw links.csv -o links.svg", scans: theFile}},
-	"user add":        {{with: "user add user$n"}},
-	"user grant":      {{with: "user add user$n && user grant user$n ne:exec"}},
-	"user revoke":     {{with: "user add user$n && user revoke user$n ne:read"}},
-	"user password":   {{with: "user add user$n && user password user$n <a-long-Pass-phrase-$n"}},
-	"user role":       {{with: "user add user$n && user role user$n admin"}},
-	"user disable":    {{with: "user add user$n && user disable user$n"}},
-	"user enable":     {{with: "user add user$n && user disable user$n && user enable user$n"}},
-	"token create":    {{with: "token create --name key-$n --scopes ne:read"}},
-	"token revoke":    {{with: "token create --name key-$n --scopes ne:read && token revoke key-$n"}},
-	"doctor":          {{scans: allData}},
-	"backup":          {{with: "backup $n.backup", scans: allData}},
-	"restore":         {{with: "restore $backup --key-from data --data-dir restored-$n --database-url=", scans: allData}},
-	"stdio":           {{with: `stdio --url $url/mcp <{"jsonrpc":"2.0","id":1,"method":"tools/list"}`}},
-	"completion":      {{with: "completion bash"}},
+	"serve":               {{skip: "it has the row start"}},
+	"migrate-db":          {{skip: "it has a row under PostgreSQL"}},
+	"import netbox":       {{skip: "it needs a NetBox"}},
+	"app revoke":          {{skip: "it needs an app that a person has connected"}},
+	"device trust":        {{skip: "it needs a changed host key"}},
+	"import devices":      {{with: "import devices devices.csv", scans: theFile}},
+	"import alarms":       {{with: "import alarms alarms.csv", scans: theFile}},
+	"import nes":          {{with: "import nes nes.csv", scans: theFile}},
+	"import links":        {{with: "import links links.csv", scans: theFile}},
+	"device add":          {{with: addDevice}},
+	"device list":         {{scans: allDevices}},
+	"device set":          {{with: "device set $device --remark $n"}},
+	"device test":         {{with: "device test $ios", scans: aRouter}},
+	"device remove":       {{with: addDevice + " && device remove spare-$n"}},
+	"call":                {{with: `call getManagedNe {"ne_id":"$device"}`}},
+	"alarms ack":          {{with: "alarms ack --all --device $device"}},
+	"alarms unack":        {{with: "alarms unack --all --device $device"}},
+	"alarms clear":        {{with: "alarms clear --all --device $device --kind optics"}},
+	"collect":             {{with: "collect $ios", scans: aRouter}},
+	"profile set":         {{with: addProfile}},
+	"profile remove":      {{with: addProfile + " && profile remove lab-$n"}},
+	"parse":               {{with: "parse --platform cisco_xr --command show+interfaces interfaces.txt", scans: theFile}},
+	"map draw":            {{with: "map draw drawn-$n --role aggregation", scans: theMap}},
+	"map export":          {{with: "map export whole --output whole.svg", scans: theMap}},
+	"map remove":          {{with: "map remove $map"}},
+	"map prune":           {{with: "map prune --days 30"}},
+	"map rule set":        {{with: "map rule set rule-$n --pattern ^core- --role core"}},
+	"map rule apply":      {{scans: allDevices}},
+	"map rule remove":     {{with: "map rule set rule-$n --pattern ^agg- --role aggregation && map rule remove rule-$n"}},
+	"draw":                {{with: "draw links.csv -o links.svg", scans: theFile}},
+	"cutover create":      {{with: cutoverMade}},
+	"cutover capture":     {{with: cutoverBaseline, scans: aRouter}},
+	"cutover wave add":    {{with: cutoverPlanned}},
+	"cutover wave start":  {{with: cutoverStarted}},
+	"cutover wave finish": {{with: cutoverStarted + " && cutover wave finish work-$n", scans: aRouter}},
+	"cutover waive":       {{with: cutoverStarted + " && cutover waive work-$n --metric arp --reason unread"}},
+	"cutover delete":      {{with: cutoverBaseline + " && cutover delete work-$n"}},
+	"cutover report":      {{with: "cutover report $cutover", fails: true}},
+	"cutover evaluate":    {{with: "cutover evaluate $cutover", fails: true, scans: aRouter}},
+	"cutover preflight":   {{with: "cutover preflight $cutover"}},
+	"cutover wave list":   {{with: "cutover wave list $cutover"}},
+	"cutover tickets":     {{with: "cutover tickets $cutover"}},
+	"cutover resolve":     {{with: "cutover resolve $cutover"}},
+	"cutover captures":    {{with: "cutover captures $cutover"}},
+	"cutover baseline":    {{with: "cutover baseline $cutover $capture"}},
+	"cutover set":         {{with: "cutover set $cutover --note $n"}},
+	"cutover port-map":    {{with: "cutover port-map $cutover"}},
+	"user add":            {{with: "user add user$n"}},
+	"user grant":          {{with: "user add user$n && user grant user$n ne:exec"}},
+	"user revoke":         {{with: "user add user$n && user revoke user$n ne:read"}},
+	"user password":       {{with: "user add user$n && user password user$n <a-long-Pass-phrase-$n"}},
+	"user role":           {{with: "user add user$n && user role user$n admin"}},
+	"user disable":        {{with: "user add user$n && user disable user$n"}},
+	"user enable":         {{with: "user add user$n && user disable user$n && user enable user$n"}},
+	"token create":        {{with: "token create --name key-$n --scopes ne:read"}},
+	"token revoke":        {{with: "token create --name key-$n --scopes ne:read && token revoke key-$n"}},
+	"doctor":              {{scans: allData}},
+	"backup":              {{with: "backup $n.backup", scans: allData}},
+	"restore":             {{with: "restore $backup --key-from data --data-dir restored-$n --database-url=", scans: allData}},
+	"stdio":               {{with: `stdio --url $url/mcp <{"jsonrpc":"2.0","id":1,"method":"tools/list"}`}},
+	"completion":          {{with: "completion bash"}},
 }
 
 var pageUses = map[string][]use{
 	"/{$}":                     {{with: "/"}},
 	"/skills/{name}/{file...}": {{with: "/skills/netx-ops/"}},
+	"/cutovers/{id}":           {{with: "/cutovers/$cutover"}},
+	"/cutovers/{id}/plan":      {{with: "/cutovers/$cutover/plan"}},
+	"/cutovers/{id}/rows/{run}/{sheet}/{seq}": {{with: "/cutovers/$cutover/rows/$run/bgp_peer.ipv4/1"}},
+	"/cutovers/{id}/raw/{batch}/{command}":    {{with: "/cutovers/$cutover/raw/$capture/$command"}},
 }
 
 // expand fills in a use's $ names, and makes the things that they stand for. $n is new each time.
@@ -186,6 +224,8 @@ func (t *trial) expand(text string) string {
 				t.mcp.Call(tool, `{"id":"`+id+`"}`)
 			}
 			return id
+		case "cutover", "run", "capture", "command":
+			return t.cutover()[name]
 		case "backup":
 			file := fmt.Sprint("kept-", n, ".backup")
 			t.Run("backup", file)
@@ -193,4 +233,18 @@ func (t *trial) expand(text string) string {
 		}
 		return "$" + name
 	})
+}
+
+// judgeCutover works on a core router, whose peers and routes grow with the network, and loses a session doing so.
+func (t *trial) judgeCutover() map[string]string {
+	const name = "core-work"
+	t.Run("cutover", "create", name, "--before", "core-1")
+	t.Run("cutover", "capture", name, "before")
+	t.network.SetPeer("core-1", "acc-1", false)
+	t.Run("cutover", "capture", name, "after")
+	t.network.SetPeer("core-1", "acc-1", true)
+	capture := t.JSON("cutover", "captures", name).Get(`#(alias=="before").id`).Str
+	return map[string]string{"cutover": name, "capture": capture,
+		"run":     t.mcp.Call("getBizMonitorBoard", `{"batch_id":"`+name+`"}`).Get("data.run.id").Str,
+		"command": t.mcp.Call("getBizCollectBatch", `{"batch_id":"`+capture+`"}`).Get(`data.commands.#(raw_command%"*route*").id`).Str}
 }

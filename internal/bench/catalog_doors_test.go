@@ -34,6 +34,7 @@ type trial struct {
 	random  *rand.Rand
 	ios     string // a router that takes "show version"
 	serial  int
+	cutover func() map[string]string // the names and ids of one, which its first use makes
 }
 
 // sample is what one call cost.

@@ -4,6 +4,7 @@ package bench
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -13,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"text/tabwriter"
 	"time"
@@ -94,7 +96,7 @@ func (t *trial) measure(j job) (figure, error) {
 	var ms, cpu []float64
 	for start := time.Now(); len(ms) < 2 && f.firstMS < 1500 || len(ms) < 32 && time.Since(start) < 150*time.Millisecond; {
 		s, err := j.run(t.expand(j.with))
-		if err != nil {
+		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!j.fails || !ok || exit.ExitCode() != 1 || s.bytes == 0) {
 			return f, err
 		}
 		ms, cpu = append(ms, s.ms), append(cpu, s.cpuMS)
@@ -115,6 +117,7 @@ func timeEverything(b *testing.B, size int, postgres bool) (figures []figure) {
 			t.ios = r.Name
 		}
 	}
+	t.cutover = sync.OnceValue(t.judgeCutover)
 	if postgres {
 		url := dbtest.PostgresURL(b)
 		s, err := t.runCommand("migrate-db --to " + url)

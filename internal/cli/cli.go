@@ -97,6 +97,9 @@ var ErrSilent = errors.New("failed")
 
 // Main runs a command line and returns its exit status.
 func Main(args []string) int {
+	if os.Getenv("GOGC") == "" {
+		keepHeadroom()
+	}
 	var root Root
 	parser := NewParser(&root)
 	answerCompletion(parser)

@@ -2,11 +2,8 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"strings"
 
 	"netx/i18n"
@@ -21,9 +18,6 @@ func (c *serveCommand) Run(e *Env) error {
 	a, err := e.App()
 	if err != nil {
 		return err
-	}
-	if os.Getenv("GOGC") == "" {
-		keepHeadroom()
 	}
 	return a.Serve(e.Ctx, c.ServeConfig, func(s *app.Serving) {
 		debug.FreeOSMemory() // what starting up used
@@ -49,16 +43,4 @@ func greeting(e *Env, s *app.Serving) []string {
 		fmt.Sprintf(`  claude mcp add --transport http %s '%s' --header "Authorization: Bearer %s"`, name, url, token),
 		"", e.T(i18n.M("Cursor, in ~/.cursor/mcp.json, after export NETX_API_TOKEN=%s:", token)),
 		fmt.Sprintf(`  {"mcpServers": {%q: {"url": %q, "headers": {"Authorization": "Bearer ${env:NETX_API_TOKEN}"}}}}`, name, url))
-}
-
-// headroom is how much garbage a small heap may gather between collections. With Go's default, a
-// server whose live heap is a few megabytes spends a quarter of its time collecting.
-const headroom = 32 << 20
-
-// keepHeadroom sets the collector's pace after each collection, so that a large heap keeps the default.
-func keepHeadroom() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(int(min(max(100*headroom/max(live[0].Value.Uint64(), 1), 100), 400)))
-	runtime.AddCleanup(new([64]byte), func(struct{}) { keepHeadroom() }, struct{}{})
 }

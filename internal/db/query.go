@@ -103,5 +103,9 @@ func (j *JSON[T]) Scan(src any) error {
 	if !ok {
 		return fmt.Errorf("a JSON column holds %T", src)
 	}
+	if text == "null" { // as most rows' failure is
+		j.V = *new(T)
+		return nil
+	}
 	return json.Unmarshal([]byte(text), &j.V)
 }

@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"net/netip"
 	"slices"
@@ -49,6 +50,8 @@ type Answer struct {
 
 const fewValues = 8
 
+var errFull = errors.New("the page is full")
+
 func (a *Answer) see(filters []Filter, d *inventory.Device, row parse.Row) {
 	for _, f := range filters {
 		if seen := a.Seen[f.field.Name]; len(seen) <= fewValues && !f.field.Numeric() {
@@ -68,7 +71,13 @@ func (s *Store) Ask(ctx context.Context, q Question) (*Answer, error) {
 		}
 		a.Rows = a.Rows[:min(len(a.Rows), q.Most)]
 	}
+	// A plain list needs only the count of the rows that come after its page.
+	plain, done := len(q.Filters)+len(q.CountBy)+len(q.Holding) == 0 && q.Sort == nil && !q.past(), 0
 	err := s.Each(ctx, q.Table, q.Query, func(r Reading[parse.Row]) error {
+		if plain && len(a.Rows) >= q.Most {
+			return errFull
+		}
+		done++
 		status := r.Status
 		a.Coverage.Add(status)
 		for _, row := range r.Rows {
@@ -94,6 +103,15 @@ func (s *Store) Ask(ctx context.Context, q Question) (*Answer, error) {
 		}
 		return ctx.Err()
 	})
+	if errors.Is(err, errFull) {
+		q.Devices = q.Devices[done:]
+		err = s.moments(ctx, q.Table, q.Query, "", func(m moment) error {
+			if a.Coverage.Add(m.Status); m.Known() {
+				a.Total += m.Count
+			}
+			return nil
+		})
+	}
 	trim()
 	maps.DeleteFunc(a.Seen, func(_ string, values []string) bool { return a.Total > 0 || len(values) > fewValues })
 	for key, n := range counts {

@@ -154,6 +154,8 @@ func (s *Store) moment(ctx context.Context, d *inventory.Device, t *parse.Table,
 		m.Status = unknown(d, t)
 	case end.PriorAt <= at:
 		m.CollectedAt = end.PriorAt
+	case len(layouts[t][2]) == 0: // the table has no samples
+		m.CollectedAt = at
 	default:
 		// The rows were the same before and after, so the time of the collection matters only to samples.
 		err := s.db.Get(ctx, &m.CollectedAt, `SELECT COALESCE(MAX(at), ?) FROM state_samples WHERE device_id = ? AND tbl = ? AND at BETWEEN ? AND ?`,

@@ -118,16 +118,24 @@ func (w *Space) Summary(ctx context.Context, days int) (Summary, error) {
 		}
 	}
 	const inLane = `AND lane = ? AND moment BETWEEN ? AND ?`
-	for count, args := range map[*int][]any{
-		&s.Overdue:  {dueLane, db.Time(0), today - 1},
-		&s.DueToday: {dueLane, today, today},
-		&s.Closed:   {closedLane, db.At(inZone(first, now.Location())), forever},
+	// Whole days are counted from their terms, and only the rest of the period's first day task by task.
+	since := inZone(first, now.Location())
+	firstWhole := db.At(since.Add(day - time.Millisecond).Truncate(day))
+	var closedEarly []int
+	if err := w.own(ctx, &closedEarly, `SELECT COUNT(*) FROM workspace_items`, inLane, closedLane, db.At(since), firstWhole-1); err != nil {
+		return s, err
+	}
+	s.Closed = closedEarly[0]
+	for count, terms := range map[*int][]any{
+		&s.Overdue:  {dayTerm(dueLane, 0), dayTerm(dueLane, today-1)},
+		&s.DueToday: {dayTerm(dueLane, today), dayTerm(dueLane, today)},
+		&s.Closed:   {dayTerm(closedLane, firstWhole), dayTerm(closedLane, forever)},
 	} {
-		var n []int
-		if err := w.own(ctx, &n, `SELECT COUNT(*) FROM workspace_items`, inLane, args...); err != nil {
+		set, err := w.union(ctx, `AND term BETWEEN ? AND ?`, terms...)
+		if err != nil {
 			return s, err
 		}
-		*count = n[0]
+		*count += int(set.GetCardinality()) //nolint:gosec // a set holds 32-bit numbers
 	}
 	var entries []string
 	err = w.own(ctx, &entries, `SELECT data FROM workspace_items`, inLane, timeLane, db.At(first), today)

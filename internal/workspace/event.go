@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/teambition/rrule-go"
@@ -107,8 +108,11 @@ func (s *Schedule) settleTimes(now time.Time, longest time.Duration) error {
 }
 
 // ruleParts is what a rule may hold. Anything else could repeat within a day, or is not in RFC 5545.
-var ruleParts = regexp.MustCompile(`^((FREQ=(DAILY|WEEKLY|MONTHLY|YEARLY)|(INTERVAL|COUNT)=[1-9]\d{0,3}|UNTIL=\d{8}(T\d{6}Z?)?|` +
-	`(BYDAY|BYMONTHDAY|BYMONTH|BYSETPOS|WKST)=[\w,+-]{1,100});){1,8}$`)
+// It takes milliseconds to compile, which no other command should pay.
+var ruleParts = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((FREQ=(DAILY|WEEKLY|MONTHLY|YEARLY)|(INTERVAL|COUNT)=[1-9]\d{0,3}|UNTIL=\d{8}(T\d{6}Z?)?|` +
+		`(BYDAY|BYMONTHDAY|BYMONTH|BYSETPOS|WKST)=[\w,+-]{1,100});){1,8}$`)
+})
 
 func (s *Schedule) settleRule(start time.Time, length time.Duration) error {
 	text := strings.TrimSuffix(strings.TrimPrefix(strings.ToUpper(s.Recurrence), "RRULE:"), ";")
@@ -116,7 +120,7 @@ func (s *Schedule) settleRule(start time.Time, length time.Duration) error {
 	if err == nil {
 		_, err = rrule.NewRRule(*rule)
 	}
-	if err != nil || !ruleParts.MatchString(text+";") || rule.Count > maxCount || rule.Count > 0 && !rule.Until.IsZero() ||
+	if err != nil || !ruleParts().MatchString(text+";") || rule.Count > maxCount || rule.Count > 0 && !rule.Until.IsZero() ||
 		rule.Freq >= rrule.WEEKLY && len(rule.Bymonthday)+len(rule.Bysetpos) > 0 {
 		return fault.Invalid("invalid_recurrence", "%q is not a recurrence that netx can follow.", clip.Runes(s.Recurrence, 100)).
 			Hint("Give FREQ=DAILY, WEEKLY, MONTHLY or YEARLY, with any of INTERVAL, BYDAY, BYMONTH, WKST, and UNTIL or a COUNT up to 1000. MONTHLY and YEARLY also take BYMONTHDAY and BYSETPOS.")

@@ -19,11 +19,18 @@ import (
 type Paging struct {
 	Limit  int    `json:"limit" min:"1" max:"200" doc:"Items to give. Without it, up to 20 that fit in 9 KB."`
 	Cursor string `json:"cursor" doc:"The next_cursor of the page before, with the same filters."`
+
+	room int // in bytes, if it isn't PageBudget
 }
+
+// Within asks for a first page of as many items as fit in so many bytes.
+func Within(bytes int) Paging { return Paging{Limit: max(bytes/leastItem, 1), room: max(bytes, 1)} }
 
 const (
 	defaultLimit = 20
-	pageBudget   = 9000 // bytes, since some clients cut a result at 10 KB
+	leastItem    = 150 // bytes
+	// PageBudget is the bytes of a default page, since some clients cut a result at 10 KB.
+	PageBudget = 9000
 )
 
 // Paged returns p, from a struct that embeds it.
@@ -58,12 +65,12 @@ func (a place) compare(b place) int {
 // cut makes a page of items, which hold one more than the limit if the list goes on.
 func cut[T any](items []T, paging Paging, placeOf func(i int) place) (Page[T], error) {
 	n := min(len(items), paging.limit())
-	for i, size := 0, 0; paging.Limit == 0 && i < n; i++ {
+	for i, size := 0, 0; (paging.Limit == 0 || paging.room > 0) && i < n; i++ {
 		text, err := json.Marshal(items[i])
 		if err != nil {
 			return Page[T]{}, err
 		}
-		if size += len(text) + 1; size > pageBudget {
+		if size += len(text) + 1; size > cmp.Or(paging.room, PageBudget) {
 			n = max(i, 1)
 			break
 		}

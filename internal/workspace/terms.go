@@ -2,11 +2,14 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"unicode"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"golang.org/x/text/unicode/norm"
+
+	"netx/internal/db"
 
 	"netx/internal/clip"
 )
@@ -22,6 +25,11 @@ func kindTerm(kind string) string { return "kind:" + kind }
 func childTerm(id string) string  { return "in:" + id }
 func refTerm(id string) string    { return "ref:" + id }
 func laneTerm(lane string) string { return "lane:" + lane }
+
+// dayTerm is that of a lane's items whose moment is in the same day of UTC. A lane's terms sort by day.
+func dayTerm(lane string, moment db.Time) string {
+	return fmt.Sprintf("day:%s:%012d", lane, moment/db.Time(day.Milliseconds()))
+}
 
 // fold is text as it is compared: case and full-width forms don't matter.
 func fold(text string) string { return strings.ToLower(norm.NFKC.String(text)) }
@@ -54,6 +62,9 @@ func (c *change) index(r record, f facts, present bool) {
 		if term != "" && term != laneTerm("") {
 			mark(term)
 		}
+	}
+	if f.lane == dueLane || f.lane == closedLane {
+		mark(dayTerm(f.lane, f.moment))
 	}
 	for _, ref := range f.refs {
 		if ref.id != "" && ref.parent {
@@ -126,15 +137,14 @@ func (w *Space) union(ctx context.Context, condition string, args ...any) (*roar
 	if err := w.own(ctx, &blocks, `SELECT members FROM workspace_terms`, condition, args...); err != nil {
 		return nil, err
 	}
-	all := roaring.New()
-	for _, b := range blocks {
-		set := roaring.New()
-		if _, err := set.FromUnsafeBytes(b.Members); err != nil { // nothing else holds the bytes
+	sets := make([]*roaring.Bitmap, len(blocks))
+	for i, b := range blocks {
+		sets[i] = roaring.New()
+		if _, err := sets[i].FromUnsafeBytes(b.Members); err != nil { // nothing else holds the bytes
 			return nil, err
 		}
-		all.Or(set)
 	}
-	return all, nil
+	return roaring.FastOr(sets...), nil
 }
 
 // having returns the few items that have a term.

@@ -38,6 +38,7 @@ type brief struct {
 	space *workspace.Space
 	filed workspace.FiledFilter
 	text  strings.Builder
+	lists int // that are still to be added
 	err   error
 }
 
@@ -47,22 +48,30 @@ func (b *brief) add(name string, value any, err error) {
 	b.text.WriteString("\n" + name + ": " + string(redact.JSON(data)))
 }
 
+// page gives the next list an equal share of the room that is left.
+func (b *brief) page() workspace.Paging {
+	const heading = 100 // a list's name, total and cursor
+	b.lists--
+	return workspace.Within((workspace.PageBudget-b.text.Len())/(b.lists+1) - heading)
+}
+
 func (b *brief) tasks(ctx context.Context, name string, f workspace.TaskFilter) {
 	f.FiledFilter = b.filed
-	page, err := workspace.Tasks.List(ctx, b.space, f, workspace.Paging{})
+	page, err := workspace.Tasks.List(ctx, b.space, f, b.page())
 	b.add(name, page, err)
 }
 
 func (b *brief) events(ctx context.Context, name string, f workspace.EventFilter) {
-	page, err := b.space.Calendar(ctx, f, workspace.Paging{})
+	page, err := b.space.Calendar(ctx, f, b.page())
 	b.add(name, page, err)
 }
 
-func prompt[In interface{ project() string }](g Group, name string, description, task i18n.Msg, fill func(context.Context, *brief, In)) *tools.Tool {
+// prompt declares a prompt whose fill adds so many lists.
+func prompt[In interface{ project() string }](g Group, name string, description, task i18n.Msg, lists int, fill func(context.Context, *brief, In)) *tools.Tool {
 	spec := reads(name, description)
 	spec.Complete = g.completeArgument
 	return tools.Prompt(spec, func(ctx context.Context, call *tools.Call, in In) (tools.Text, error) {
-		b := &brief{space: g.Store.Of(call.Caller)}
+		b := &brief{space: g.Store.Of(call.Caller), lists: lists}
 		summary, err := b.space.Summary(ctx, 7)
 		b.add("workspace", summary, err)
 		if in.project() != "" {
@@ -79,7 +88,7 @@ func prompt[In interface{ project() string }](g Group, name string, description,
 func (g Group) prompts() []*tools.Tool {
 	return []*tools.Tool{
 		prompt(g, "plan_day", i18n.M("Plan a day from your due tasks and your calendar."),
-			i18n.M("Plan my day. Fit the tasks around the events, overdue and urgent ones first, and say what won't fit. Read list_publications for handovers and others' windows. Change nothing until I agree."),
+			i18n.M("Plan my day. Fit the tasks around the events, overdue and urgent ones first, and say what won't fit. Read list_publications for handovers and others' windows. Change nothing until I agree."), 4,
 			func(ctx context.Context, b *brief, in dayArguments) {
 				day := cmp.Or(in.Date, "today")
 				b.events(ctx, "events", workspace.EventFilter{From: day, Until: day})
@@ -88,14 +97,14 @@ func (g Group) prompts() []*tools.Tool {
 				b.tasks(ctx, "urgent", workspace.TaskFilter{Status: "open", Priority: "urgent"})
 			}),
 		prompt(g, "plan_change", i18n.M("Plan a change to the network: its window, checks and way back."),
-			i18n.M("Help me plan a network change. Ask for the goal and the devices if they are missing. Propose a window that avoids mine and those in list_publications, checks before and after, the steps, and when and how to roll back. netx can't make the change. Once I agree, save the plan with create_task, create_checklist and create_event."),
+			i18n.M("Help me plan a network change. Ask for the goal and the devices if they are missing. Propose a window that avoids mine and those in list_publications, checks before and after, the steps, and when and how to roll back. netx can't make the change. Once I agree, save the plan with create_task, create_checklist and create_event."), 2,
 			func(ctx context.Context, b *brief, in changeArguments) {
 				b.add("request", in, nil)
 				b.events(ctx, "events", workspace.EventFilter{})
 				b.tasks(ctx, "open", workspace.TaskFilter{Status: "open"})
 			}),
 		prompt(g, "standup", i18n.M("Say what you did, what is next and what blocks you."),
-			i18n.M("Write my stand-up in three short parts: done, next, blocked. Use only the data, and don't count a cancelled task as done."),
+			i18n.M("Write my stand-up in three short parts: done, next, blocked. Use only the data, and don't count a cancelled task as done."), 5,
 			func(ctx context.Context, b *brief, in sinceArguments) {
 				b.tasks(ctx, "closed", workspace.TaskFilter{ClosedSince: cmp.Or(in.Since, "yesterday")})
 				b.tasks(ctx, "in_progress", workspace.TaskFilter{Status: "in_progress"})
@@ -104,7 +113,7 @@ func (g Group) prompts() []*tools.Tool {
 				b.events(ctx, "events", workspace.EventFilter{From: "today", Until: "today"})
 			}),
 		prompt(g, "retrospective", i18n.M("Look back on a project or the last two weeks."),
-			i18n.M("Run a blameless retrospective: what was finished, what slipped, what the notes teach, and up to three follow-ups. Mark any guess as one. Offer to save the result with create_note and create_task."),
+			i18n.M("Run a blameless retrospective: what was finished, what slipped, what the notes teach, and up to three follow-ups. Mark any guess as one. Offer to save the result with create_note and create_task."), 6,
 			func(ctx context.Context, b *brief, in sinceArguments) {
 				since := cmp.Or(in.Since, "-14d")
 				if in.Since == "" && in.Project != "" {
@@ -114,9 +123,9 @@ func (g Group) prompts() []*tools.Tool {
 				b.tasks(ctx, "overdue", workspace.TaskFilter{DueUntil: "yesterday"})
 				b.tasks(ctx, "blocked", workspace.TaskFilter{Status: "blocked"})
 				b.events(ctx, "windows", workspace.EventFilter{FiledFilter: b.filed, From: since, Until: "today", WindowsOnly: true})
-				milestones, err := workspace.Milestones.List(ctx, b.space, b.filed, workspace.Paging{})
+				milestones, err := workspace.Milestones.List(ctx, b.space, b.filed, b.page())
 				b.add("milestones", milestones, err)
-				notes, err := workspace.Notes.List(ctx, b.space, b.filed, workspace.Paging{})
+				notes, err := workspace.Notes.List(ctx, b.space, b.filed, b.page())
 				b.add("notes", notes, err)
 			}),
 	}

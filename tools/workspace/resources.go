@@ -16,7 +16,7 @@ type (
 )
 
 // whole is the page of a resource. Its list tool takes the cursor for the rest.
-var whole = workspace.Paging{Limit: 200}
+var whole = workspace.Within(workspace.PageBudget)
 
 func resource[In, Out any](g Group, name, uri string, description i18n.Msg, read func(context.Context, *workspace.Space, In) (Out, error)) *tools.Tool {
 	spec := reads(name, description)
