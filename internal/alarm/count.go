@@ -3,7 +3,6 @@ package alarm
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,7 +60,7 @@ type Summary struct {
 	BySeverity  []Bucket
 	ByHost      []Bucket // MissingHost among them
 	MissingHost int
-	FirstSeen   db.Time `db:"first"` // the least and the greatest last-seen time, at least to the second
+	FirstSeen   db.Time `db:"first"` // the least and the greatest last-seen time
 	LastSeen    db.Time `db:"last"`
 }
 
@@ -101,12 +100,10 @@ func (s *Store) summariseCounts(ctx context.Context, sel *selection) (sum Summar
 		return sum, err
 	}
 	sum = summaryOf(hosts, severities)
-	for end, at := range map[string]*db.Time{"MIN": &sum.FirstSeen, "MAX": &sum.LastSeen} {
-		if err := s.db.Get(ctx, at, fmt.Sprintf("SELECT COALESCE((CAST(%s(value) AS BIGINT) - %d) * 1000, 0)", end, seenBase)+sel.counts(bySeen), sel.Args...); err != nil {
-			return sum, err
-		}
-	}
-	return sum, nil
+	from := sel.fromWhere(rankedCurrent) // an index gives one end at a time
+	err = s.db.Get(ctx, &sum, "SELECT COALESCE((SELECT MIN(last_seen_at)"+from+"), 0) AS first, COALESCE((SELECT MAX(last_seen_at)"+from+"), 0) AS last",
+		slices.Concat(sel.Args, sel.Args)...)
+	return sum, err
 }
 
 func summaryOf(hosts []Bucket, severities []severityCount) (sum Summary) {

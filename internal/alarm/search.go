@@ -40,6 +40,7 @@ type selection struct {
 	cleared bool
 	indexed bool // it is about some nodes
 	covered bool // it needs no column that the index of current alarms lacks
+	recent  bool // it is about alarms last seen since some time
 	tallied bool // it is the current alarms of all or some severities, which alarm_counts has counted
 }
 
@@ -57,8 +58,11 @@ func (sel *selection) fromWhere(current string) string {
 // from is the FROM and WHERE of a query that needs these columns too.
 func (sel *selection) from(columns ...string) string {
 	inIndex := !slices.ContainsFunc(columns, func(c string) bool { return c != "severity" && c != "kind" && c != "" })
-	if sel.indexed || sel.covered && inIndex {
+	switch {
+	case sel.indexed, sel.covered && inIndex:
 		return sel.fromWhere(nodeCurrent)
+	case sel.recent:
+		return sel.fromWhere(rankedCurrent)
 	}
 	return sel.fromWhere(scanCurrent)
 }
@@ -81,6 +85,7 @@ func (s *Store) selection(ctx context.Context, f Filter) (*selection, error) {
 	sel.indexed = len(nodes.Args)+len(f.DeviceIDs)+len(f.NEIDs) > 0
 	db.In(&sel.Where, "a.severity", f.Severities)
 	sel.covered = f.Port+f.Source+f.EventType+f.Keyword == "" && f.From|f.To == 0 && f.Acked == nil
+	sel.recent = f.From != 0
 	sel.tallied = sel.covered && !sel.indexed && !sel.cleared && len(f.Kinds) == 0
 	between(&sel.Where, "a.last_seen_at", "a.last_seen_at", f.From, f.To)
 	sel.Equal("a.source", f.Source)
@@ -174,7 +179,7 @@ func (s *Store) List(ctx context.Context, f Filter, o Order, offset, limit int, 
 	}
 	order += ", a.alarm_key, a.id"
 	from := sel.from("id")
-	if o.By == "time_created" && !sel.indexed && (sel.covered || f.Keyword != "") { // the page is soon full, or the table is read nearly in order
+	if (o.By == "time_created" || o.By == "last_seen_at") && !sel.indexed && (sel.covered || f.Keyword != "") { // the page is soon full, or the table is read nearly in order
 		from = sel.fromWhere(rankedCurrent)
 	}
 	if o.By == "perceived_severity" && sel.tallied {
@@ -205,6 +210,7 @@ func (s *Store) Walk(ctx context.Context, f Filter, after int64, limit int) (row
 		return nil, 0, err
 	}
 	sel.Add("a.id > ?", after)
+	sel.recent = false // or each step would sort them all
 	if rows, err = s.rows(ctx, sel, sel.from("id"), " ORDER BY a.id", 0, limit); err != nil {
 		return nil, 0, err
 	} else if len(rows) == limit {

@@ -21,11 +21,7 @@ const (
 	byCode      facet = "code"
 	byClass     facet = "class"
 	byAcked     facet = "acked"
-	bySeen      facet = "seen" // the second in which an alarm was last seen, plus seenBase
 )
-
-// seenBase gives every second as many digits, so that they sort as text.
-const seenBase int64 = 2e12
 
 // counted is what alarm_counts knows of a record. It is zero for one that isn't current.
 type counted struct {
@@ -34,14 +30,13 @@ type counted struct {
 	class                 Class
 	severity              Severity
 	acked                 bool
-	seen                  int64
 }
 
 func (r *record) counted() counted {
 	if !r.current() {
 		return counted{}
 	}
-	return counted{r.Node, r.EventType, r.Code, r.Kind, r.Class, r.Severity, r.AckedAt != 0, int64(r.LastSeen)/1000 + seenBase}
+	return counted{r.Node, r.EventType, r.Code, r.Kind, r.Class, r.Severity, r.AckedAt != 0}
 }
 
 // cell is the key of a row of alarm_counts.
@@ -59,8 +54,7 @@ func (rc recount) add(c counted, n int) {
 		return
 	}
 	for _, at := range [...]cell{{facet: byNode, value: c.node}, {facet: byKind, value: string(c.kind)}, {facet: byEventType, value: c.eventType},
-		{facet: byCode, value: c.code}, {facet: byClass, value: strconv.Itoa(int(c.class))}, {facet: byAcked, value: strconv.FormatBool(c.acked)},
-		{facet: bySeen, value: strconv.FormatInt(c.seen, 10)}} {
+		{facet: byCode, value: c.code}, {facet: byClass, value: strconv.Itoa(int(c.class))}, {facet: byAcked, value: strconv.FormatBool(c.acked)}} {
 		at.severity = c.severity
 		rc[at] += n
 	}

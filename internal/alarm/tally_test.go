@@ -26,14 +26,14 @@ func TestCountsAgreeWithTheAlarms(t *testing.T) {
 			s.ok(err)
 
 			for _, severities := range [][]Severity{nil, {Critical, Info}} {
-				tallied, scanned := Filter{Severities: severities}, Filter{Severities: severities, Scope: Scope{From: 1}}
+				tallied, scanned := Filter{Severities: severities}, Filter{Severities: severities, Scope: Scope{To: ago(-time.Hour)}}
 				answers := func(f Filter) string {
 					sum, err := s.Summarise(ctx, f)
 					s.ok(err)
 					groups, err := s.Group(ctx, f, []*Field{FieldNamed("host_name"), FieldNamed("perceived_severity")}[:1+round%2], true, 1)
 					s.ok(err)
 					text := fmt.Sprintln(sum, groups.Total, groups.Buckets, groups.Pairs[0].Bucket)
-					for _, by := range []string{"time_created", "perceived_severity"} {
+					for _, by := range []string{"time_created", "last_seen_at", "perceived_severity"} {
 						rows, total, err := s.List(ctx, f, Order{by, round%2 == 0}, round*round, 9, false)
 						s.ok(err)
 						for _, r := range rows {

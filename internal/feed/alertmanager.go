@@ -79,11 +79,14 @@ func first(values map[string]string, names ...string) string {
 	return ""
 }
 
+var hostLabels = []string{"hostname", "host", "sysName", "node", "target", "source", "instance"}
+
 func (a alert) report(senders *book) alarm.Report {
 	labels, _ := json.Marshal(a.Labels) // maps of strings always encode, with their keys in order
-	sum := sha256.Sum256(labels)
+	// The keys of one host's alerts start alike, so that a storm on a host is written to one part of an index.
+	where, sum := sha256.Sum256([]byte(first(a.Labels, hostLabels...))), sha256.Sum256(labels)
 	name := a.Labels["alertname"]
-	r := alarm.Report{Action: alarm.Raise, Key: "am:" + hex.EncodeToString(sum[:12]), EventType: name, Raw: `{"labels":` + string(labels) + `}`,
+	r := alarm.Report{Action: alarm.Raise, Key: "am:" + hex.EncodeToString(append(where[:3], sum[:9]...)), EventType: name, Raw: `{"labels":` + string(labels) + `}`,
 		Cause: redact.Message(nil, cmp.Or(first(a.Annotations, "summary", "description", "message"), name)),
 		Port:  first(a.Labels, "ifName", "interface", "interface_name", "ifDescr"),
 		Peer:  first(a.Labels, "peer", "neighbor", "bgpPeerRemoteAddr", "neighbor_address")}
@@ -97,7 +100,7 @@ func (a alert) report(senders *book) alarm.Report {
 		}
 	}
 	// The first label that names a device wins, since to node_exporter a device is a disk or a port.
-	for _, label := range []string{"device", "hostname", "host", "sysName", "node", "target", "source", "instance"} {
+	for _, label := range append([]string{"device"}, hostLabels...) {
 		value := a.Labels[label]
 		if host, _, err := net.SplitHostPort(value); err == nil {
 			value = host
