@@ -82,7 +82,7 @@ func (b *batch) save(ctx context.Context, records []*record, events []*entry) er
 	for how, ids := range repeats {
 		for marks, list := range db.Lists(ids) {
 			args := append([]any{how.asOf, how.stamp, how.lastSeen, how.more}, list...)
-			if _, err := b.tx.Exec(ctx, `UPDATE alarms SET as_of = ?, stamp = ?, last_seen_at = ?, repeats = repeats + ? WHERE id`+marks, args...); err != nil {
+			if _, err := b.tx.Exec(ctx, `UPDATE`+b.tx.OrFail()+` alarms SET as_of = ?, stamp = ?, last_seen_at = ?, repeats = repeats + ? WHERE id`+marks, args...); err != nil {
 				return err
 			}
 		}

@@ -38,7 +38,9 @@ var toolUses = map[string][]use{
 		{label: "last hour", with: `{"time_from":"-1h"}`, scans: "those alarms"}, {label: "gravest", with: `{"order_by":"perceived_severity"}`}, {label: "cleared", with: `{"is_cleared":true}`, scans: "the history"},
 		{label: "rare word", with: `{"keyword":"no such text"}`, scans: allAlarms}, {label: "common word", with: `{"keyword":"timer"}`, scans: allAlarms}},
 	"aggregateNmsAlarms":    {{scans: allDevices}},
-	"runNmsDiagnostics":     {{scans: allDevices}},
+	"runNmsDiagnostics":     {{scans: allAlarms}},
+	"findRootCauses":        {{scans: allAlarms}},
+	"assessImpact":          {{with: `{"devices":["agg-1"]}`, scans: theMap}},
 	"aggregateNmsAlarmsRaw": {{with: `{"group_by":"alarm_kind"}`, scans: allAlarms}, {label: "two fields", with: `{"group_by":"alarm_kind","group_by2":"ne_location"}`, scans: allAlarms}},
 	"sqlQueryNms":           {{with: `{"sql":"SELECT perceived_severity, count(*) FROM ume_alarms_current GROUP BY 1"}`, scans: allAlarms}},
 	"execManagedNe":         {{with: `{"ne_id":"$ios","commands":["show version"]}`, scans: aRouter}},
@@ -183,13 +185,19 @@ var commandUses = map[string][]use{
 }
 
 var pageUses = map[string][]use{
-	"/{$}":                     {{with: "/"}},
+	"/{$}":                     {{with: "/", scans: allAlarms}},
+	"/devices":                 {{}, {label: "search", with: "/devices?q=acc-7", scans: allDevices}},
+	"/maps/{view}":             {{with: "/maps/site", scans: allAlarms}, {label: "whole", with: "/maps/whole", scans: allAlarms}},
+	"/maps/{view}/about":       {{with: "/maps/site/about?node=$device", scans: theMap}},
 	"/skills/{name}/{file...}": {{with: "/skills/netx-ops/"}},
 	"/cutovers/{id}":           {{with: "/cutovers/$cutover"}},
 	"/cutovers/{id}/plan":      {{with: "/cutovers/$cutover/plan"}},
 	"/cutovers/{id}/rows/{run}/{sheet}/{seq}": {{with: "/cutovers/$cutover/rows/$run/bgp_peer.ipv4/1"}},
 	"/cutovers/{id}/raw/{batch}/{command}":    {{with: "/cutovers/$cutover/raw/$capture/$command"}},
 }
+
+// wildcards fill the address of a page that has no use listed.
+var wildcards = strings.NewReplacer("{device}", "$device", "tasks/{id}", "tasks/${new:task}", "notes/{id}", "notes/${new:note}")
 
 // expand fills in a use's $ names, and makes the things that they stand for. $n is new each time.
 func (t *trial) expand(text string) string {

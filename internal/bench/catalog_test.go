@@ -71,7 +71,7 @@ func (t *trial) jobs() (jobs []job) {
 	}
 	addTools(true)
 	for _, path := range console.Paths() {
-		add(job{door: "page", name: path, read: true, run: t.openPage}, pageUses[path], path)
+		add(job{door: "page", name: path, read: true, run: t.openPage}, pageUses[path], wildcards.Replace(path))
 	}
 	addTools(false)
 	for _, leaf := range cli.NewParser(new(cli.Root)).Model.Leaves(false) {

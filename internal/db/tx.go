@@ -67,6 +67,15 @@ func (t *Tx) statement(ctx context.Context, query string) *sqlx.Stmt {
 	return t.prepared[query]
 }
 
+// OrFail follows the verb of a write to many rows. It spares SQLite the journal that could undo that one
+// statement, which is of no use, since a failure undoes the transaction.
+func (t *Tx) OrFail() string {
+	if t.prepared == nil {
+		return ""
+	}
+	return " OR FAIL"
+}
+
 // Insert writes n rows, many to a statement. into is "table (a, b)", suffix is empty or an ON CONFLICT
 // clause, and row appends the values of row i to args.
 func (t *Tx) Insert(ctx context.Context, into, suffix string, n int, row func(args []any, i int) []any) error {
@@ -82,7 +91,7 @@ func (t *Tx) Insert(ctx context.Context, into, suffix string, n int, row func(ar
 			args = row(args, done+i)
 		}
 		values := "(" + Marks(len(args)/size) + ")"
-		query := "INSERT INTO " + into + " VALUES " + strings.Repeat(values+",", size-1) + values + " " + suffix
+		query := "INSERT" + t.OrFail() + " INTO " + into + " VALUES " + strings.Repeat(values+",", size-1) + values + " " + suffix
 		if _, err := t.Exec(ctx, query, args...); err != nil {
 			return err
 		}

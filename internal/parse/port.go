@@ -1,6 +1,9 @@
 package parse
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // portFamilies lists the spellings of each kind of port, the key's first.
 var portFamilies = func() map[string]string {
@@ -24,18 +27,27 @@ var portFamilies = func() map[string]string {
 
 // splitPort cuts a name where its number starts. The kind may itself start with digits, as 100GE does.
 func splitPort(name string) (kind, number string) {
-	start := len(name) - len(strings.TrimLeft(name, "0123456789"))
-	i := strings.IndexAny(name[start:], "0123456789")
-	if i < 0 {
+	digit := func(i int) bool { return '0' <= name[i] && name[i] <= '9' }
+	at := 0
+	for at < len(name) && digit(at) {
+		at++
+	}
+	for at < len(name) && !digit(at) {
+		at++
+	}
+	if at == len(name) {
 		return name, ""
 	}
-	return strings.TrimSpace(name[:start+i]), name[start+i:]
+	return strings.TrimSpace(name[:at]), name[at:]
 }
 
 // PortKey is equal for all spellings of one port, on any platform: Gi0/1, GE0/1 and GigabitEthernet 0/1. It is for
 // comparing, not for showing.
 func PortKey(name string) string {
-	name = strings.ToLower(strings.Join(strings.Fields(name), ""))
+	if strings.ContainsFunc(name, unicode.IsSpace) {
+		name = strings.Join(strings.Fields(name), "")
+	}
+	name = strings.ToLower(name)
 	kind, number := splitPort(name)
 	if family, ok := portFamilies[kind]; ok && number != "" {
 		return family + number
