@@ -3,6 +3,7 @@ package cutover
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"netx/internal/parse"
 )
@@ -76,7 +77,8 @@ type judge struct {
 	card       *Card
 	out        *sheetWriter
 
-	key                         []byte
+	key, probeKey               []byte
+	probe, hostRoute            row
 	was, left, arrived, waiting row // room for the rows at hand
 }
 
@@ -109,9 +111,9 @@ const (
 
 // seek looks for a row on its targets, and returns the best. blind is a target that has no data, if any hasn't.
 func (j *judge) seek(v *view, was row, c *course) (best arrival, blind *view) {
-	fits := func(cells row) bool { return j.healthy(cells) && j.differing(was, cells, true) == nil }
 	for _, t := range c.targets {
 		a := arrival{view: j.views[t.router], port: t.port}
+		fits := func(cells row) bool { return j.healthy(cells) && len(j.altered(v, was, a.view, cells)) == 0 }
 		j.key = j.appendKey(j.key[:0], was, v.ports, t.port)
 		at, cells, fit := a.view.now.match(j.key, &j.arrived, fits)
 		switch a.at = at; {
@@ -129,6 +131,35 @@ func (j *judge) seek(v *view, was row, c *course) (best arrival, blind *view) {
 		}
 	}
 	return best, blind
+}
+
+// altered names the fields of a moved row that aren't as they were. Some platforms print a BGP route's own next hop and
+// others the gateway that leads to it, so between two platforms either will do.
+func (j *judge) altered(from *view, was row, to *view, now row) []string {
+	names := j.differing(was, now, true)
+	if j.table == parse.Routes && from.Platform != to.Platform && slices.Contains(names, "next_hop") &&
+		(j.leadsTo(from, from.base, was, now[j.address]) || j.leadsTo(to, to.now, now, was[j.address])) {
+		return slices.DeleteFunc(names, func(name string) bool { return name == "next_hop" })
+	}
+	return names
+}
+
+// leadsTo reports whether a table has a host route to a route's next hop through a gateway.
+func (j *judge) leadsTo(v *view, x *index, route row, gateway string) bool {
+	hop, length := route[j.address], "/32"
+	if strings.Contains(hop, ":") {
+		length = "/128"
+	}
+	j.probe = append(j.probe[:0], route...)
+	j.probe[slices.Index(j.columns, "prefix")] = hop + length
+	for _, vrf := range []string{route[j.vrf], parse.DefaultVRF} {
+		j.probe[j.vrf] = vrf
+		j.probeKey = j.appendKey(j.probeKey[:0], j.probe, v.ports, "")
+		if _, _, found := x.match(j.probeKey, &j.hostRoute, func(cells row) bool { return cells[j.address] == gateway }); found {
+			return true
+		}
+	}
+	return false
 }
 
 // settle keeps a row that was judged as moving from being judged again as damage, on either side.
@@ -185,7 +216,7 @@ func (j *judge) move(v *view, i int32, was row, c *course, d *demand) {
 	mayStay := c.stays || j.Passive || a.view == v && !j.keyedByPort
 	j.decide(&f, a, old, fresh, !there || mayStay, v)
 	if f.verdict == Anomaly && a.quality == healthy {
-		f.changes = j.differing(was, arrived, true)
+		f.changes = j.altered(v, was, a.view, arrived)
 	}
 	if v.base.entries[i].repeated || a.at != none && a.view.now.entries[a.at].repeated {
 		j.card.duplicate(v.Name + " " + printed(j.rules.key, was, "|"))
@@ -278,10 +309,15 @@ func (j *judge) rest(v *view) {
 		}
 	}
 	for i := range int32(len(v.now.entries)) { //nolint:gosec // likewise
-		if !v.now.entries[i].settled && !(j.Several && j.planned(v.now.key(i))) {
+		if !v.now.entries[i].settled && (!j.Several || !j.planned(v.now.key(i))) && !j.ofTarget(v, v.now.row(i, &j.left)) {
 			j.record(finding{verdict: UnexpectedNew, rule: "out_of_expect:added", from: v.number, to: v.number, newKind: Added, now: v.now.line(i)})
 		}
 	}
+}
+
+// ofTarget reports whether a row only describes a port that was waiting for its cable.
+func (j *judge) ofTarget(v *view, cells row) bool {
+	return j.Passive && v.involved && v.down[v.course(cells).port]
 }
 
 func (j *judge) stay(v *view, i int32) {
@@ -302,7 +338,7 @@ func (j *judge) stay(v *view, i int32) {
 		}
 	}
 	switch {
-	case same, j.healthy(was) && j.healthy(now) && (len(f.changes) == 0 || j.Several && j.planned(key)):
+	case same, j.ofTarget(v, was), j.healthy(was) && j.healthy(now) && (len(f.changes) == 0 || j.Several && j.planned(key)):
 		j.card.Steady++
 		return
 	case now == nil:

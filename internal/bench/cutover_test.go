@@ -1,0 +1,108 @@
+package bench
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sirikothe/gotextfsm"
+	"github.com/tidwall/gjson"
+
+	"netx/internal/netxtest"
+	"netx/internal/parse"
+	"netx/internal/platform/vendors"
+	"netx/internal/sim"
+)
+
+// BenchmarkCutover moves a million routes from a Cisco router to a Huawei one, and loses one. It times both captures,
+// from saved logs to stored verdicts, beside gotextfsm parsing the two route tables. NETX_BENCH_ROUTES sets the size.
+func BenchmarkCutover(b *testing.B) {
+	routes, _ := strconv.Atoi(cmp.Or(os.Getenv("NETX_BENCH_ROUTES"), "1000000"))
+	timer, err := exec.LookPath("time")
+	if err != nil {
+		b.Skip("GNU time is not installed")
+	}
+	move := sim.DemoReplacement()
+	old, fresh := routeFormats[0], routeFormats[2]
+	fresh.route = strings.Replace(fresh.route, "0/0/", "0/1/", 1)
+	tables := map[string]string{move.Old.Name: old.table(routes), move.New.Name: fresh.table(routes - 1)}
+	n := netxtest.New(b, "")
+	n.Routers(move.Router(move.Old.Name, false), move.Router(move.New.Name, false))
+	portMap := "before_if,after_if\n"
+	for i := range 49 {
+		portMap += fmt.Sprintf("Gi0/%d,GE0/1/%d\n", i, i)
+	}
+	logs := map[string][]string{}
+	for _, phase := range []string{"before", "after"} {
+		for name, command := range map[string]string{move.Old.Name: "show ip route vrf *", move.New.Name: fresh.command} {
+			r := move.Router(name, phase == "after")
+			if (name == move.New.Name) == (phase == "after") {
+				r.Outputs[command] = tables[name]
+			}
+			logs[phase] = append(logs[phase], "--log", name+"="+n.Write(name+phase, r.Log(vendors.ByID(r.Platform).Parsers.Commands(parse.Tables...)...)))
+		}
+	}
+	n.Run("cutover", "create", "big", "--before", move.Old.Name, "--after", move.New.Name, "--port-map", n.Write("ports.csv", portMap))
+
+	var ours, ourCPU, theirs time.Duration
+	peak := 0.0
+	for _, phase := range []string{"before", "after"} {
+		netx := n.Command(append([]string{"cutover", "capture", "big", phase}, logs[phase]...)...)
+		var said strings.Builder
+		run := exec.Command(timer, append([]string{"-f", "%M"}, netx.Args...)...)
+		run.Env, run.Stderr = netx.Env, &said
+		start := time.Now()
+		if out, err := run.Output(); err != nil {
+			b.Fatal(err, said.String(), string(out))
+		}
+		kilobytes, _ := strconv.ParseFloat(strings.TrimSpace(said.String()), 64)
+		b.ReportMetric(time.Since(start).Seconds(), phase+"-s")
+		ours, ourCPU, peak = ours+time.Since(start), ourCPU+run.ProcessState.UserTime()+run.ProcessState.SystemTime(), max(peak, kilobytes*1024/1e6)
+	}
+	if os.Getenv("NETX_BENCH_KEEP") != "" {
+		_ = exec.Command("cp", "-r", n.Dir, os.Getenv("NETX_BENCH_KEEP")).Run()
+	}
+	report, _, _ := n.Try("", "cutover", "report", "big")
+	if gjson.Get(report, "red").Int() != 1 {
+		b.Fatal(report)
+	}
+	for name, f := range map[string]routeFormat{move.Old.Name: old, move.New.Name: fresh} {
+		var fsm gotextfsm.TextFSM
+		if err := fsm.ParseString(routeValues + f.template + "\n"); err != nil {
+			b.Fatal(err)
+		}
+		var peer gotextfsm.ParserOutput
+		start := time.Now()
+		if err := peer.ParseTextString(tables[name], fsm, true); err != nil || len(peer.Dict) < routes-1 {
+			b.Fatal(len(peer.Dict), err)
+		}
+		theirs += time.Since(start)
+	}
+	b.ReportMetric(ours.Seconds(), "netx-s")
+	b.ReportMetric(ourCPU.Seconds(), "netx-cpu-s")
+	b.ReportMetric(theirs.Seconds(), "gotextfsm-s")
+	b.ReportMetric(float64(theirs)/float64(ours), "times-faster")
+	b.ReportMetric(peak, "peak-MB")
+
+	s := n.Serve()
+	client := s.Client("/mcp", n.Key("biz-monitor:read"))
+	for name, offset := range map[string]int{"first": 0, "last": routes - 101} {
+		best := time.Hour
+		for range 15 {
+			start := time.Now()
+			page := client.Call("getBizMonitorDiffs", map[string]any{"run_id": gjson.Get(report, "run_id").Str, "metric_id": "ip_route", "color": "green", "offset": offset, "limit": 100})
+			if best = min(best, time.Since(start)); page.Get("data.items.#").Int() != 100 {
+				b.Fatal(page.Get("data.total"))
+			}
+		}
+		b.ReportMetric(best.Seconds()*1e3, name+"-page-ms")
+	}
+	start := time.Now()
+	client.Call("getBizMonitorDiffs", map[string]any{"run_id": gjson.Get(report, "run_id").Str, "q": "11.0.77.0/24"})
+	b.ReportMetric(time.Since(start).Seconds()*1e3, "search-ms")
+}
