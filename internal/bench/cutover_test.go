@@ -42,7 +42,7 @@ func BenchmarkCutover(b *testing.B) {
 		for name, command := range map[string]string{move.Old.Name: "show ip route vrf *", move.New.Name: fresh.command} {
 			r := move.Router(name, phase == "after")
 			if (name == move.New.Name) == (phase == "after") {
-				r.Outputs[command] = tables[name]
+				r.Outputs[command] += tables[name]
 			}
 			logs[phase] = append(logs[phase], "--log", name+"="+n.Write(name+phase, r.Log(vendors.ByID(r.Platform).Parsers.Commands(parse.Tables...)...)))
 		}
@@ -55,7 +55,7 @@ func BenchmarkCutover(b *testing.B) {
 		netx := n.Command(append([]string{"cutover", "capture", "big", phase}, logs[phase]...)...)
 		var said strings.Builder
 		run := exec.Command(timer, append([]string{"-f", "%M"}, netx.Args...)...)
-		run.Env, run.Stderr = netx.Env, &said
+		run.Dir, run.Env, run.Stderr = netx.Dir, netx.Env, &said
 		start := time.Now()
 		if out, err := run.Output(); err != nil {
 			b.Fatal(err, said.String(), string(out))
@@ -63,9 +63,6 @@ func BenchmarkCutover(b *testing.B) {
 		kilobytes, _ := strconv.ParseFloat(strings.TrimSpace(said.String()), 64)
 		b.ReportMetric(time.Since(start).Seconds(), phase+"-s")
 		ours, ourCPU, peak = ours+time.Since(start), ourCPU+run.ProcessState.UserTime()+run.ProcessState.SystemTime(), max(peak, kilobytes*1024/1e6)
-	}
-	if os.Getenv("NETX_BENCH_KEEP") != "" {
-		_ = exec.Command("cp", "-r", n.Dir, os.Getenv("NETX_BENCH_KEEP")).Run()
 	}
 	report, _, _ := n.Try("", "cutover", "report", "big")
 	if gjson.Get(report, "red").Int() != 1 {
@@ -91,16 +88,18 @@ func BenchmarkCutover(b *testing.B) {
 
 	s := n.Serve()
 	client := s.Client("/mcp", n.Key("biz-monitor:read"))
-	for name, offset := range map[string]int{"first": 0, "last": routes - 101} {
-		best := time.Hour
-		for range 15 {
+	best := map[string]time.Duration{}
+	for range 30 {
+		for name, offset := range map[string]int{"first": 0, "last": routes - 101} {
 			start := time.Now()
 			page := client.Call("getBizMonitorDiffs", map[string]any{"run_id": gjson.Get(report, "run_id").Str, "metric_id": "ip_route", "color": "green", "offset": offset, "limit": 100})
-			if best = min(best, time.Since(start)); page.Get("data.items.#").Int() != 100 {
+			if best[name] = min(cmp.Or(best[name], time.Hour), time.Since(start)); page.Get("data.items.#").Int() != 100 {
 				b.Fatal(page.Get("data.total"))
 			}
 		}
-		b.ReportMetric(best.Seconds()*1e3, name+"-page-ms")
+	}
+	for name, took := range best {
+		b.ReportMetric(took.Seconds()*1e3, name+"-page-ms")
 	}
 	start := time.Now()
 	client.Call("getBizMonitorDiffs", map[string]any{"run_id": gjson.Get(report, "run_id").Str, "q": "11.0.77.0/24"})

@@ -57,6 +57,7 @@ type sheetWriter struct {
 	streams map[Verdict]*stream
 	parts   []*part
 	packing errgroup.Group
+	spare   sync.Pool
 }
 
 type stream struct {
@@ -93,9 +94,13 @@ func (w *sheetWriter) write(f *finding) {
 
 func (w *sheetWriter) flush(verdict Verdict, s *stream) {
 	p, text := &part{sheet: w.rules.ID, verdict: verdict, number: (s.count - 1) / partSize}, s.text
-	w.parts, s.text = append(w.parts, p), make([]byte, 0, cap(text))
+	w.parts, s.text = append(w.parts, p), nil
+	if spare, ok := w.spare.Get().(*[]byte); ok {
+		s.text = (*spare)[:0]
+	}
 	w.packing.Go(func() error {
 		p.content = encoder().EncodeAll(text, make([]byte, 0, len(text)/8))
+		w.spare.Put(&text)
 		return nil
 	})
 }

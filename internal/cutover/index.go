@@ -16,8 +16,9 @@ type index struct {
 	lines   string
 	keys    []byte
 	entries []entry
-	slots   []int32 // an entry's place plus one, by hash
-	repeats int     // rows whose key another has, in a sheet that doesn't allow that
+	slots   []slot // by hash
+	recent  int32  // the entry last found: two tables mostly list their rows in the same order
+	repeats int    // rows whose key another has, in a sheet that doesn't allow that
 }
 
 type entry struct {
@@ -26,6 +27,12 @@ type entry struct {
 	settled                    bool  // it has been judged, or paired with a row that has
 	planned                    bool  // a row with this key is due to move; set on the first only
 	repeated                   bool
+	first                      bool // of those with its key
+}
+
+type slot struct {
+	hash  uint32
+	entry int32 // its place plus one, or zero in a free slot
 }
 
 const none = -1
@@ -50,45 +57,51 @@ func (r *rules) appendKey(key []byte, cells row, ports *speller, port string) []
 	return key
 }
 
+//nolint:gosec // a table is far below 2 GB
 func newIndex(r *rules, lines string, ports *speller) *index {
 	count := strings.Count(lines, "\n")
-	x := &index{known: true, lines: lines, entries: make([]entry, 0, count), keys: make([]byte, 0, len(lines)/2), slots: make([]int32, 1<<bits.Len(uint(count+count/2)))}
+	x := &index{known: true, lines: lines, keys: make([]byte, 0, len(lines)/2), slots: make([]slot, 1<<bits.Len(uint(count+count/2)))}
+	all, hashes := make([]entry, 0, count), make([]uint32, 0, count)
 	var cells row
 	end := 0
 	for line := range strings.Lines(lines) {
 		end += len(line)
-		if cells = state.Cells(cells[:0], line); !r.keep(cells) {
-			continue
+		if cells = state.Cells(cells[:0], line); r.keep(cells) {
+			from := len(x.keys)
+			x.keys = r.appendKey(x.keys, cells, ports, "")
+			all = append(all, entry{line: uint32(end - len(line)), lineEnd: uint32(end - 1), key: uint32(from), keyEnd: uint32(len(x.keys)), next: none})
+			hashes = append(hashes, hash(x.keys[from:]))
 		}
-		from := len(x.keys)
-		x.keys = r.appendKey(x.keys, cells, ports, "")
-		e := entry{line: uint32(end - len(line)), lineEnd: uint32(end - 1), key: uint32(from), keyEnd: uint32(len(x.keys)), next: none} //nolint:gosec // a table is far below 4 GB
-		slot := x.slot(x.keys[from:])
-		if *slot == 0 {
+	}
+	x.entries = all[:0]
+	for i, e := range all { // in a loop this short, the waits for memory overlap
+		s := x.slot(x.keys[e.key:e.keyEnd], hashes[i])
+		if e.first = s.entry == 0; e.first {
 			x.entries = append(x.entries, e)
-			*slot = int32(len(x.entries)) //nolint:gosec // likewise
+			*s = slot{hashes[i], int32(len(x.entries))}
 			continue
 		}
-		first := &x.entries[*slot-1]
-		if r.table == parse.Interfaces && strings.HasSuffix(cells[r.port], ".0") { // the unit has the addresses, and falls with its port
-			first.line, first.lineEnd = e.line, e.lineEnd
+		first := &x.entries[s.entry-1]
+		if r.table == parse.Interfaces && strings.HasSuffix(state.Cells(nil, lines[e.line:e.lineEnd])[r.port], ".0") {
+			first.line, first.lineEnd = e.line, e.lineEnd // the unit has the addresses, and falls with its port
 			continue
 		}
 		if !r.Several {
 			x.repeats, first.repeated, e.repeated = x.repeats+1, true, true
 		}
-		e.next, first.next = first.next, int32(len(x.entries)) //nolint:gosec // likewise
+		e.next, first.next = first.next, int32(len(x.entries))
 		x.entries = append(x.entries, e)
 	}
 	return x
 }
 
+func hash(key []byte) uint32 { return uint32(maphash.Bytes(seed, key)) } //nolint:gosec // any 32 bits will do
+
 // slot is where a key is, or would go.
-func (x *index) slot(key []byte) *int32 {
-	mask := uint64(len(x.slots) - 1) //nolint:gosec // there is at least one
-	for at := maphash.Bytes(seed, key) & mask; ; at = (at + 1) & mask {
-		if n := x.slots[at]; n == 0 || string(x.key(n-1)) == string(key) {
-			return &x.slots[at]
+func (x *index) slot(key []byte, hash uint32) *slot {
+	for at, mask := int(hash>>1), len(x.slots)-1; ; at++ {
+		if s := &x.slots[at&mask]; s.entry == 0 || s.hash == hash && string(x.key(s.entry-1)) == string(key) {
+			return s
 		}
 	}
 }
@@ -98,7 +111,17 @@ func (x *index) find(key []byte) int32 {
 	if len(x.entries) == 0 {
 		return none
 	}
-	return *x.slot(key) - 1
+	for i := x.recent; i < x.recent+2 && int(i) < len(x.entries); i++ {
+		if x.entries[i].first && string(x.key(i)) == string(key) {
+			x.recent = i
+			return i
+		}
+	}
+	i := x.slot(key, hash(key)).entry - 1
+	if i != none {
+		x.recent = i
+	}
+	return i
 }
 
 func (x *index) key(i int32) []byte { return x.keys[x.entries[i].key:x.entries[i].keyEnd] }

@@ -99,6 +99,7 @@ type arrival struct {
 	view    *view
 	port    string
 	at      int32
+	cells   row // until the next search
 	quality int // absent, present, healthy, intact
 }
 
@@ -116,7 +117,7 @@ func (j *judge) seek(v *view, was row, c *course) (best arrival, blind *view) {
 		fits := func(cells row) bool { return j.healthy(cells) && len(j.altered(v, was, a.view, cells)) == 0 }
 		j.key = j.appendKey(j.key[:0], was, v.ports, t.port)
 		at, cells, fit := a.view.now.match(j.key, &j.arrived, fits)
-		switch a.at = at; {
+		switch a.at, a.cells = at, cells; {
 		case !a.view.now.known:
 			blind = a.view
 		case fit:
@@ -129,6 +130,9 @@ func (j *judge) seek(v *view, was row, c *course) (best arrival, blind *view) {
 		if best.view == nil || a.quality > best.quality {
 			best = a
 		}
+	}
+	if len(c.targets) > 1 {
+		best.cells = best.view.now.row(best.at, &j.arrived)
 	}
 	return best, blind
 }
@@ -206,7 +210,7 @@ func (j *judge) move(v *view, i int32, was row, c *course, d *demand) {
 		}
 		return
 	}
-	arrived := a.view.now.row(a.at, &j.arrived)
+	arrived := a.cells
 	old, fresh := j.fate(was, left), j.fate(waiting, arrived)
 	if !v.now.known {
 		old.kind = ""

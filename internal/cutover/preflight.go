@@ -7,7 +7,6 @@ import (
 
 	"netx/i18n"
 	"netx/internal/fault"
-	"netx/internal/parse"
 )
 
 // Preflight is what the baselines say of a plan, before any work.
@@ -112,7 +111,7 @@ func (p *Preflight) weigh(sc *scope, c *charter, x *index, loads map[place]*Port
 			load = &PortLoad{Device: c.Name, Port: on.port, Mapped: mapped || on.demand != nil, Services: map[string]int{}}
 			loads[place{c.router, on.port}] = load
 		}
-		if r.table == parse.Interfaces {
+		if r.port >= 0 && cells[r.port] != "" && load.Port == on.port {
 			load.Port = cells[r.port]
 		}
 		if !r.healthy(cells) {

@@ -166,7 +166,7 @@ func (e *evaluation) findSamples(ctx context.Context, c *Cutover) error {
 func (e *evaluation) judgeSheet(ctx context.Context, r *rules, acceptance bool) ([]*part, error) {
 	card := &Card{Sheet: r.ID, Metric: r.Metric(), Title: cmp.Or(r.Title, r.ID), Counts: map[Verdict]int{}}
 	j := &judge{rules: r, scope: e.scope, acceptance: acceptance, views: map[*router]*view{}, card: card, out: &sheetWriter{rules: r, streams: map[Verdict]*stream{}}}
-	j.out.packing.SetLimit(2)
+	j.out.packing.SetLimit(8)
 	involved := slices.DeleteFunc(slices.Clone(e.routers), func(m *router) bool { return !m.involved })
 	views, err := e.load(ctx, r, card, involved)
 	if err != nil {

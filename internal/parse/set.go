@@ -114,37 +114,19 @@ type Result struct {
 // Table merges the outputs of Commands(t). An error from output comes back as it is. With no error, no rows means that
 // the device has none; fault.Is(err, Unsupported) means that it can't tell; anything else is a failure.
 func (s *Set) Table(t *Table, output func(command string) (string, error)) (Result, error) {
-	s.load()
 	var result Result
-	byKey, answered := map[string]Row{}, false
-	for _, r := range s.readers {
-		if r.table != t || r.uncollected {
-			continue
+	byKey := map[string]Row{}
+	err := s.readAll(t, output, func(r *reader, row Row) {
+		key := t.Key(row)
+		if first, ok := byKey[key]; ok {
+			t.fill(first, row)
+		} else if !r.adds {
+			byKey[key] = row
+			result.Rows, result.From = append(result.Rows, row), append(result.From, r.command())
 		}
-		text, err := output(r.command())
-		if err != nil {
-			return Result{}, err
-		}
-		err = s.read(r, nil, text, func(row Row) {
-			if isStandby(row) {
-				return
-			}
-			key := t.Key(row)
-			if first, ok := byKey[key]; ok {
-				t.fill(first, row)
-			} else if !r.adds {
-				byKey[key] = row
-				result.Rows, result.From = append(result.Rows, row), append(result.From, r.command())
-			}
-		})
-		if err != nil && !fault.Is(err, Unsupported) {
-			return Result{}, err
-		}
-		answered = answered || err == nil && !r.adds
-	}
-	if !answered {
-		return Result{}, fault.Invalid(Unsupported, "This device has no command that netx can read for the table %s.", t.Name).
-			Hint("See the table of platforms in docs/parsers.md.")
+	})
+	if err != nil {
+		return Result{}, err
 	}
 	if err := s.join(t, result.Rows, output); err != nil {
 		return Result{}, err
@@ -153,6 +135,39 @@ func (s *Set) Table(t *Table, output func(command string) (string, error)) (Resu
 		relate(As[*Interface](result.Rows), byKey)
 	}
 	return result, nil
+}
+
+// Routes is Table for routes, which it hands over as it reads them, repeats included. After an error they are not all.
+func (s *Set) Routes(output func(command string) (string, error), emit func(*Route)) error {
+	return s.readAll(Routes, output, func(_ *reader, row Row) { emit(row.(*Route)) })
+}
+
+func (s *Set) readAll(t *Table, output func(command string) (string, error), emit func(*reader, Row)) error {
+	s.load()
+	answered := false
+	for _, r := range s.readers {
+		if r.table != t || r.uncollected {
+			continue
+		}
+		text, err := output(r.command())
+		if err != nil {
+			return err
+		}
+		err = s.read(r, nil, text, func(row Row) {
+			if !isStandby(row) {
+				emit(r, row)
+			}
+		})
+		if err != nil && !fault.Is(err, Unsupported) {
+			return err
+		}
+		answered = answered || err == nil && !r.adds
+	}
+	if !answered {
+		return fault.Invalid(Unsupported, "This device has no command that netx can read for the table %s.", t.Name).
+			Hint("See the table of platforms in docs/parsers.md.")
+	}
+	return nil
 }
 
 // Config checks the output of ConfigCommand and drops its timestamps and counters, so that two results differ only

@@ -2,6 +2,8 @@ package state
 
 import (
 	"context"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"netx/internal/db"
@@ -23,12 +25,22 @@ func LineColumns(t *parse.Table) []*parse.Column {
 	return slices.Concat(parts[:]...)
 }
 
-// Cells appends a line's cells to cells.
+// Cells appends a line's cells to cells. It looks for their ends, the only control characters, eight bytes at a time.
 func Cells(cells []string, line string) []string {
+	const ones = 0x0101010101010101
 	from := 0
-	for i := range len(line) {
-		if c := line[i]; c <= cellEnd {
-			if c == cellEnd {
+	for at := 0; at < len(line); at += 8 {
+		var x uint64
+		if at+8 <= len(line) {
+			x = binary.LittleEndian.Uint64([]byte(line[at : at+8]))
+		} else {
+			last := [8]byte{' ', ' ', ' ', ' ', ' ', ' ', ' ', ' '}
+			copy(last[:], line[at:])
+			x = binary.LittleEndian.Uint64(last[:])
+		}
+		for ends := ^(x&(0x7f*ones) + 0x60*ones | x) & (0x80 * ones); ends != 0; ends &= ends - 1 {
+			i := at + bits.TrailingZeros64(ends)/8
+			if line[i] == cellEnd {
 				cells = append(cells, line[from:i])
 			}
 			from = i + 1

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/zstd"
@@ -176,7 +177,7 @@ func set(c *parse.Column, row parse.Row, cell string) {
 // Neither constructor fails with valid options.
 var (
 	encoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest))
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
 		return e
 	})
 	decoder = sync.OnceValue(func() *zstd.Decoder {
@@ -192,8 +193,11 @@ func unpack(packed []byte) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("reading stored state: %w", err)
 	}
-	return string(text), nil
+	return asText(text), nil
 }
+
+// asText spares the copy of bytes that will never change again.
+func asText(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) } //nolint:gosec // see above
 
 // unpackSheet returns stored content with the table's present columns.
 func unpackSheet(t *parse.Table, packed []byte) (sheet, error) {
@@ -219,9 +223,12 @@ type Output struct {
 }
 
 func packOutputs(outputs []Output) []byte {
-	var text []byte
+	size := 0
 	for _, o := range outputs {
-		text = slices.Grow(text, len(o.Command)+len(o.Text)+2)
+		size += len(o.Command) + len(o.Text) + 2
+	}
+	text := make([]byte, 0, size)
+	for _, o := range outputs {
 		text = append(append(text, o.Command...), 0)
 		text = append(append(text, strings.ReplaceAll(o.Text, "\x00", "")...), 0)
 	}

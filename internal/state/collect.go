@@ -216,6 +216,9 @@ func (a *attempt) parse(answers map[string]device.Answer, outputs []Output) (err
 		}
 		return a.setConfig(outputs[0], answers[outputs[0].Command].Secrets)
 	}
+	if a.Table == parse.Routes {
+		return a.setRoutes(output, outputs)
+	}
 	result, err := a.Device.Platform().Parsers.Table(a.Table, output)
 	if err == nil {
 		a.setRows(result.Rows, outputs)

@@ -36,7 +36,9 @@ func (s *Store) Ingest(ctx context.Context, saved Saved) (Collected, error) {
 			return Collected{}, err
 		}
 	}
-	exchanges, err := terminal.Replay(target, saved.Log, s.secretKey)
+	log := saved.Log
+	saved.Log = nil // so that it can be freed once it is read
+	exchanges, err := terminal.Replay(target, log, s.secretKey)
 	if err != nil {
 		return Collected{}, err
 	}

@@ -20,11 +20,13 @@ type Exchange struct {
 
 // Replay splits the log of a person's session with t into its commands. Fingerprints are keyed with secretKey.
 func Replay(t Target, log, secretKey []byte) ([]Exchange, error) {
-	log, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), log) // bad bytes are replaced, and don't fail
+	if len(log) > 0 && log[0] >= 0xef { // as every byte-order mark starts; this spares a large log the copy
+		log, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), log) // bad bytes are replaced, and don't fail
+	}
 	s := &session{target: t, rules: &t.Platform.Session}
 	s.screen.write(log)
 	text := Decode(t.Encoding, s.screen.text)
-	t.Encoding = ""
+	s.screen = screen{}
 
 	var exchanges []Exchange
 	name, at, from := "", 0, 0
@@ -37,11 +39,11 @@ func Replay(t Target, log, secretKey []byte) ([]Exchange, error) {
 			output = output[:last]
 		}
 		output, e.Secrets = redact.Inspect(t.Platform, strings.TrimLeft(output, "\n"), secretKey)
-		e.Text, e.Finished = clean(t, []byte(output)), finished
+		e.Text, e.Finished = hideLogin(t, strings.TrimRight(output, " \t\n")), finished
 	}
 	for line := range strings.Lines(text) {
 		start := at
-		if at += len(line); !strings.ContainsAny(line, "#>") || line[0] == ' ' {
+		if at += len(line); line[0] == ' ' || !strings.Contains(line, "#") && !strings.Contains(line, ">") {
 			continue
 		}
 		prompt, command, ok := s.cutPrompt(line)

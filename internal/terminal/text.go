@@ -1,11 +1,9 @@
 package terminal
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"netx/internal/clip"
 	"netx/internal/platform"
@@ -14,11 +12,11 @@ import (
 
 // clean is the only way out of this package for what a router printed.
 func clean(t Target, raw []byte) string {
-	raw = bytes.TrimLeft(bytes.TrimRight(raw, " \t\n"), "\n")
-	if t.Encoding != "" || !utf8.Valid(raw) {
-		raw, _ = encodingNamed(t.Encoding).NewDecoder().Bytes(raw) // decoders replace bad bytes, and don't fail
-	}
-	text := redact.Mask(t.Platform, string(raw))
+	return hideLogin(t, redact.Mask(t.Platform, Decode(t.Encoding, raw)))
+}
+
+// hideLogin takes netx's own passwords out of masked text.
+func hideLogin(t Target, text string) string {
 	passwords := []string{t.Password, t.EnablePassword}
 	if t.Jump != nil {
 		passwords = append(passwords, t.Jump.Password)

@@ -33,7 +33,7 @@ func cutoverPages() []*page {
 						return nil, err
 					}
 				}
-				return onCutover("finishCutoverWave", i18n.M("The wave is judged."), "done")(r)
+				return onCutover("finishCutoverWave", i18n.Msg{}, "done")(r)
 			},
 			"waive":   onCutover("waiveCutover", i18n.M("The waiver is recorded."), "device", "metric", "reason"),
 			"resolve": onCutover("resolveCutoverTickets", i18n.M("Resolved."), "ticket", "note"),
