@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -47,18 +48,25 @@ func deviceTables(r *request, d ops.ManagedNEDetail) ([]insight.TableStatus, err
 }
 
 type deviceSummary struct {
-	Facts  grid
+	Facts  parse.Fact
+	Booted db.Time
 	Tables []insight.TableStatus
 	Alarms part[alarmList]
 }
 
 func loadSummary(r *request, d ops.ManagedNEDetail) (_ any, err error) {
-	s := deviceSummary{Alarms: try[alarmList](r, "queryNmsAlarms", fields{"ne_id": d.ID, "order_by": "perceived_severity", "page_size": "15"})}
+	s := deviceSummary{Alarms: try[alarmList](r, "queryNmsAlarms", fields{"ne_id": d.ID, "order_by": "perceived_severity", "page_size": "8"})}
 	if s.Tables, err = deviceTables(r, d); err != nil {
 		return nil, err
 	}
 	facts, err := run[insight.QueryResult](r, "queryNetworkState", fields{"selector": d.ID, "table": parse.Facts.Name})
-	s.Facts = gridOf(facts)
+	if err == nil && len(facts.Items) > 0 {
+		row := gjson.ParseBytes(facts.Items[0])
+		s.Facts = parse.Fact{Hostname: row.Get("hostname").Str, Model: row.Get("model").Str, Version: row.Get("version").Str, Serial: row.Get("serial").Str}
+		if uptime := row.Get("uptime_s"); uptime.Exists() {
+			s.Booted = facts.Coverage.Newest.Add(-time.Duration(uptime.Int()) * time.Second)
+		}
+	}
 	return s, err
 }
 

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"encoding/json"
 
 	"netx/i18n"
@@ -45,7 +44,7 @@ func (*view) Icons() []render.Icon { return render.Icons() }
 
 type mapPage struct {
 	Drawing topology.Drawing
-	Feeds   part[ops.FeedList]
+	Alarms  part[ops.AlarmOverview]
 	Causes  part[insight.Causes]
 }
 
@@ -59,7 +58,8 @@ func loadMap(r *request) (any, error) {
 		return download{drawing.Name + "." + format, file.ContentType, file.Content}, err
 	}
 	r.title = i18n.Msg{Literal: drawing.Name}
-	return mapPage{drawing, try[ops.FeedList](r, "listAlarmFeeds", nil), tryCauses(r)}, nil
+	alarms := try[ops.AlarmOverview](r, "getAlarmOverview", nil)
+	return mapPage{drawing, alarms, tryCauses(r, alarms.Value.Total)}, nil
 }
 
 func moveNode(r *request) (any, error) {
@@ -90,7 +90,7 @@ func loadAbout(r *request) (any, error) {
 	taken := insight.ImpactInput{Limit: mostMarked}
 	if node := r.FormValue("node"); node != "" {
 		taken.Devices = []string{node}
-		a.Alarms = try[alarmList](r, "queryNmsAlarms", fields{"ne_id": cmp.Or(r.FormValue("ne_id"), node), "order_by": "perceived_severity", "page_size": "4"})
+		a.Alarms = try[alarmList](r, "queryNmsAlarms", fields{"ne_id": r.FormValue("ne_id"), "order_by": "perceived_severity", "page_size": "4"})
 	} else {
 		taken.Links = []insight.Link{insight.Link(r.FormValue("a") + " -- " + r.FormValue("b"))}
 	}

@@ -39,18 +39,23 @@ func loadOverview(r *request) (any, error) {
 	o := overview{
 		Now:        db.Now(),
 		Alarms:     try[ops.AlarmOverview](r, "getAlarmOverview", nil),
-		Causes:     tryCauses(r),
 		Collection: try[insight.CollectionHealth](r, "getCollectionHealth", nil),
 		Maps:       try[[]topology.MapRow](r, "listMaps", nil),
 		Published:  try[workspace.Publications](r, "list_publications", fields{"limit": "4"}),
 	}
+	o.Causes = tryCauses(r, o.Alarms.Value.Total)
 	if i := slices.IndexFunc(o.Maps.Value, func(m topology.MapRow) bool { return m.Devices > 0 && m.Devices <= mostAtAGlance }); i >= 0 {
 		o.Drawing = try[topology.Drawing](r, "getMapDrawing", fields{"view_id": o.Maps.Value[i].ViewID})
 	}
 	return o, nil
 }
 
-func tryCauses(r *request) part[insight.Causes] {
+// tryCauses doesn't hold a page up while a storm of so many alarms is explained.
+func tryCauses(r *request, alarms int) part[insight.Causes] {
+	const storm = 5000
+	if alarms > storm && !r.refreshing() {
+		return part[insight.Causes]{Later: true}
+	}
 	return try[insight.Causes](r, "findRootCauses", insight.CausesInput{Limit: 5})
 }
 
@@ -92,6 +97,8 @@ func (o overview) Headline() headline {
 	switch a := o.Alarms.Value; {
 	case len(a.Gravest) > 0:
 		return headline{a.Gravest[0].Severity.String(), i18n.M("Current alarms: %s. Devices with alarms: %s.", numbers.Sprint(a.Total), numbers.Sprint(a.Hosts))}
+	case len(o.Causes.Value.Incidents) > 0: // such as a link that collection found down
+		return headline{"major", i18n.Msg{Literal: o.Causes.Value.Incidents[0].Summary}}
 	case !o.Sure():
 		return headline{"unknown", i18n.M("The state of the network is unknown.")}
 	case o.Gaps():

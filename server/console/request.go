@@ -44,6 +44,7 @@ func run[Out any](r *request, tool string, arguments any) (out Out, err error) {
 type part[T any] struct {
 	Value   T
 	Known   bool
+	Later   bool   // it is slow, so the page comes without it and is refreshed at once
 	Lacks   string // the scopes that it needs, and the user doesn't hold
 	Problem tools.Problem
 }
@@ -105,6 +106,9 @@ func (r *request) upload(name string) (admin.File, error) {
 	content, err := io.ReadAll(file)
 	return admin.File{Path: header.Filename, Content: content}, err
 }
+
+// refreshing is whether a live page is fetching itself again.
+func (r *request) refreshing() bool { return r.Header.Get("Netx-Refresh") != "" }
 
 func (r *request) can(scopes rbac.Scopes) bool { return r.call.Caller.Scopes.Has(scopes) }
 

@@ -1,15 +1,8 @@
 package console
 
 import (
-	"bytes"
-	"html"
 	"html/template"
 	"path"
-	"slices"
-	"strings"
-
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
 
 	"netx/i18n"
 	"netx/internal/fault"
@@ -48,20 +41,4 @@ func loadSkill(r *request) (any, error) {
 		return skillFile{skill, file.Path, text}, err
 	}
 	return nil, fault.NotFound("skill_not_found", "There is no such skill or file among those that you can use.").Hint("Load the page again.")
-}
-
-var markdownToHTML = goldmark.New(goldmark.WithExtensions(extension.Strikethrough, extension.TaskList,
-	extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))))
-
-// markdown renders text whoever wrote it: goldmark drops raw HTML and dangerous links. Code that is one of the
-// names in lacking is marked.
-func markdown(text []byte, lacking ...string) (template.HTML, error) {
-	var out bytes.Buffer
-	err := markdownToHTML.Convert(text, &out)
-	var marks []string
-	for _, name := range lacking {
-		name = html.EscapeString(name) + "</code>"
-		marks = slices.Concat(marks, []string{"<code>" + name, `<code class="lacking">` + name})
-	}
-	return template.HTML(strings.NewReplacer(marks...).Replace(out.String())), err
 }

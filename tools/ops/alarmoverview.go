@@ -23,7 +23,7 @@ func (g *Alarms) overview(ctx context.Context, call *tools.Call, _ struct{}) (ou
 		return out, err
 	}
 	out.Total, out.BySeverity, out.Hosts = sum.Total, sum.BySeverity, len(sum.ByHost)
-	gravest, _, err := g.Store.Current(ctx, alarm.Scope{Limit: 8})
+	gravest, _, err := g.Store.Current(ctx, alarm.Scope{Limit: 5})
 	if err != nil {
 		return out, err
 	}

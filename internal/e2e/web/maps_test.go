@@ -69,7 +69,7 @@ func TestExploringAndEditingAMap(t *testing.T) {
 	box := gjson.Parse(b.eval(`JSON.stringify(map.getBoundingClientRect())`))
 	b.drag(box.Get("x").Num+20, box.Get("y").Num+20, 0, 30)
 	panX, panY := b.onScreen("agg-1")
-	netxtest.WantEqual(t, "the device, dragged and panned", fmt.Sprint(math.Round((panX-x)/10), math.Round((panY-y)/10)+0), "6 3")
+	netxtest.WantEqual(t, "the device, dragged and panned", fmt.Sprint(math.Round((panX-x)/10), math.Round((panY-y)/10)), "6 3")
 	spread := func() float64 {
 		ax, ay := b.onScreen("core-1")
 		bx, by := b.onScreen("core-2")
@@ -122,6 +122,8 @@ func TestTheDemosPages(t *testing.T) {
 	b.follow(`[name=theme][value=dark]`)
 	b.want("#incidents", "core-1", "agg-1")
 	netxtest.WantEqual(t, "the overview's map", b.eval(`document.querySelectorAll('.node').length + ' ' + document.querySelectorAll('#map .missing').length`), "11 1")
+	b.click("#incidents summary")
+	b.want("#incidents", "show ")
 	b.shot("demo-overview")
 	b.follow(`[name=theme][value=light]`)
 	b.follow(".glance .canvas")

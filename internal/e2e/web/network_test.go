@@ -103,6 +103,10 @@ func TestWorkingThroughAlarms(t *testing.T) {
 	b.want("#notice", "Raised: 5101", "colour")
 	b.shot("feeds")
 
+	b.open("/")
+	b.want("#headline", "Current alarms: 5,101.", "No alarm feed is live")
+	b.await("#incidents .callout", "No alarm feed is live") // in a storm they come after the page
+
 	b.open("/alarms")
 	b.want("#alarms", "=cmd|"+hostile, "No alarm feed is live", "1–50 of 5,101")
 	netxtest.WantEqual(t, "the file's time", b.eval(`document.querySelector('#alarms time').dateTime`), "2026-03-02T02:00:00Z")
@@ -190,6 +194,7 @@ func TestFromADeviceFileToAShowCommand(t *testing.T) {
 	b.want("#tables", "Unknown", "never", "!Current")
 	b.press("collect")
 	b.want("#notice", "Collected: 1 of 1.")
+	b.want("#facts", "Software", "days ago")
 	b.shot("device")
 	b.follow(`a[href$="table=interfaces"]`)
 	b.fill("[name=filters]", "interface~Loopback")

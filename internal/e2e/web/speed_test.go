@@ -56,15 +56,17 @@ func timePages(b *testing.B, devices int) {
 			chromium.open(p.path)
 			times := gjson.Parse(chromium.eval(painted + `.then(() => (n => JSON.stringify([n.responseEnd - n.requestStart, performance.now()]))(performance.getEntriesByType('navigation')[0]))`))
 			server, whole = append(server, times.Get("0").Num), append(whole, times.Get("1").Num)
+			netxtest.Eventually(b, "the incidents", func() bool { return chromium.text("[data-later]") == "" })
 		}
 		chromium.want("main", p.shows)
 		slices.Sort(server)
 		slices.Sort(whole)
-		fmt.Printf("%d devices, %s: answered in %.0f ms, on screen in %.0f ms\n", devices, p.name, server[1], whole[1])
+		fmt.Printf("%d devices, %s: answered in %.0f ms, on screen in %.0f ms%s\n", devices, p.name, server[1], whole[1],
+			chromium.eval(`performance.getEntriesByName(location.href, 'resource').slice(0, 1).map(r => ', refreshed in ' + Math.round(r.duration) + ' ms')`))
 	}
 	netxtest.WantEqual(b, "devices drawn", chromium.eval(`document.querySelectorAll('.node').length`), fmt.Sprint(devices))
 	chromium.shot(fmt.Sprint("map-", devices))
-	for _, key := range []string{"ArrowLeft", "+"} {
+	for _, key := range []string{"+", "ArrowLeft"} {
 		fmt.Printf("%d devices, the key %s on the map: %s ms\n", devices, key, chromium.eval(`(async () => { const start = performance.now();
 			for (let i = 0; i < 5; i++) { map.dispatchEvent(new KeyboardEvent('keydown', {key: `+quoted(key)+`})); await `+painted+` }
 			return Math.round((performance.now() - start) / 5) })()`))

@@ -52,6 +52,7 @@ func TestTasksNotesAndWindows(t *testing.T) {
 	b.fill("#new [name=title]", "Handover "+hostile, "#new [name=body]", "## Open\n\n- Watch **agg-1** "+hostile+"\n- [a link](javascript:alert(3))")
 	b.press("create")
 	b.want("#note strong", "agg-1")
+	b.want("#note", hostile)
 	netxtest.WantEqual(t, "what could run", b.eval(`document.querySelectorAll('#note :is(script, img, [href^=javascript])').length`), "0")
 	b.press("publish")
 	b.shot("note")

@@ -11,8 +11,8 @@
     }
   };
   localise(document);
-  for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll('input[data-zone]'))) {
-    input.value ||= clock.resolvedOptions().timeZone;
+  for (const field of /** @type {NodeListOf<HTMLInputElement | HTMLOutputElement>} */ (document.querySelectorAll('[data-zone]'))) {
+    field.value ||= clock.resolvedOptions().timeZone;
   }
 
   document.addEventListener('submit', event => {
@@ -39,15 +39,15 @@
   // The event "refreshed" follows each refresh, with the time at which it began as its detail.
   const stale = /** @type {HTMLElement} */ (document.getElementById('stale'));
   const period = () => 1000 * Number(document.querySelector('[data-live]')?.getAttribute('data-live'));
-  const inUse = (/** @type {Element} */ region) => region.querySelector('input:checked, input:focus, select:focus, textarea:focus, details[open]:not([id])')
+  const inUse = (/** @type {Element} */ region) => region.querySelector('input:checked, input:focus:not([type=checkbox]), select:focus, textarea:focus, details[open]:not([id])')
     || getSelection()?.type === 'Range' && getSelection()?.containsNode(region, true);
-  const focusable = (/** @type {Element} */ root) => /** @type {HTMLElement[]} */ ([...root.querySelectorAll('a, button, summary')]);
+  const focusable = (/** @type {Element} */ root) => /** @type {HTMLElement[]} */ ([...root.querySelectorAll('a, button, summary, input')]);
   let freshAt = new Date();
   const refresh = async () => {
     const began = Date.now();
     let failed = false;
     try {
-      const response = await fetch(location.href, { signal: AbortSignal.timeout(20_000) });
+      const response = await fetch(location.href, { headers: { 'Netx-Refresh': '1' }, signal: AbortSignal.timeout(20_000) });
       const page = new DOMParser().parseFromString(await response.text(), 'text/html');
       localise(page);
       let held = false;
@@ -73,5 +73,5 @@
     /** @type {HTMLElement} */ (stale.querySelector('time')).textContent = clock.format(freshAt);
     if (period()) setTimeout(refresh, period());
   };
-  if (period()) setTimeout(refresh, period());
+  if (period()) setTimeout(refresh, document.querySelector('[data-later]') ? 0 : period());
 }

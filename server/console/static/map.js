@@ -37,8 +37,9 @@ if (document.getElementById('map')) {
     const icon = add(element, 'g'), letters = [...caption(n)];
     add(icon, 'circle', { class: 'halo', r: 30 });
     if (n.alarms) add(icon, 'circle', { class: 'ring', r: 23 });
-    add(icon, 'use', { href: `#shape-${n.role || 'unknown'}` });
-    if (n.role !== 'edge') add(icon, 'use', { class: 'arrows', href: '#arrows' });
+    for (const id of [`shape-${n.role || 'unknown'}`, ...n.role === 'edge' ? [] : ['arrows']]) { // copies draw faster than <use>
+      icon.appendChild(/** @type {Element} */ (byId(id).cloneNode())).removeAttribute('id');
+    }
     if (n.alarms) {
       const count = n.alarms > 999 ? '999+' : String(n.alarms), width = 11 + 7 * count.length;
       add(icon, 'rect', { class: 'count', x: 10, y: -27, width, height: 17, rx: 8.5 });
@@ -81,19 +82,26 @@ if (document.getElementById('map')) {
     reconcile(links, new Map(drawing.links.map(l => [`${l.a}-${l.b}`, l])), l => [l, end(node(l.a)), end(node(l.b))], drawLink, placeLink);
     const roles = new Set(drawing.nodes.map(n => n.role || 'unknown'));
     for (const key of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('.legend [data-role]'))) key.hidden = !roles.has(key.dataset.role ?? '');
+    document.getElementById('inferred')?.toggleAttribute('hidden', !drawing.links.some(l => l.inferred));
   };
 
   // The camera: the map's point (x, y) is in the middle of the canvas.
   const camera = { x: 0, y: 0, zoom: 1, fitted: true };
   const look = (/** @type {Partial<typeof camera>} */ change) => {
-    const { x, y, zoom } = Object.assign(camera, { fitted: false }, change);
-    world.setAttribute('transform', `translate(${svg.clientWidth / 2} ${svg.clientHeight / 2}) scale(${zoom}) translate(${-x} ${-y})`);
-    const step = 2 ** (Math.round(4 * Math.log2(zoom)) / 4); // restyling every node is slow, so sizes change in steps
+    const { x, y, zoom } = Object.assign(camera, { fitted: false }, change), { clientWidth, clientHeight } = svg;
+    world.setAttribute('transform', `translate(${clientWidth / 2} ${clientHeight / 2}) scale(${zoom}) translate(${-x} ${-y})`);
+    const step = 2 ** (Math.round(2 * Math.log2(zoom)) / 2); // restyling every node is slow, so sizes change in steps
     const icon = Math.max(step, Math.min(1, Math.sqrt(step) * (step < .3 ? .7 : 1.05)));
     world.style.setProperty('--zoom', String(step));
     world.style.setProperty('--icon', String(icon / step));
     world.style.setProperty('--letter', String(Math.max(12, 11.5 / icon)));
     world.classList.toggle('far', step < .35);
+    if (nodes.size < 200) return;
+    // What is out of sight costs nothing once it is hidden.
+    const [wide, high] = [clientWidth, clientHeight].map(size => (size / 2 + 100) / zoom + 100);
+    const sides = (/** @type {MapNode} */ n) => +(n.x < x - wide) | +(n.x > x + wide) << 1 | +(n.y < y - high) << 2 | +(n.y > y + high) << 3;
+    for (const { data, element } of nodes.values()) element.classList.toggle('away', !!sides(data));
+    for (const { data, element } of links.values()) element.classList.toggle('away', !!(sides(node(data.a)) & sides(node(data.b))));
   };
   const fit = (shown = [...nodes.values()].map(n => n.data)) => {
     if (!shown.length) return;
@@ -101,12 +109,14 @@ if (document.getElementById('map')) {
     const zoom = Math.min(1.3, Math.max(svg.clientWidth - 110, 1) / (right - left), Math.max(svg.clientHeight - 90, 1) / (bottom - top));
     look({ x: (left + right) / 2, y: (top + bottom) / 2 + 6 / zoom, zoom, fitted: shown.length === nodes.size });
   };
+  const aim = () => camera.fitted ? fit() : look({});
+  world.classList.add('far'); // until the first aim, which would otherwise lay out every name
   redraw();
-  fit();
-  new ResizeObserver(() => camera.fitted ? fit() : look({})).observe(svg);
+  aim();
+  new ResizeObserver(aim).observe(svg);
   document.addEventListener('refreshed', event => {
     redraw(/** @type {CustomEvent<number>} */ (event).detail);
-    if (camera.fitted) fit();
+    aim();
   });
 
   if (svg.dataset.about) {
@@ -148,7 +158,7 @@ if (document.getElementById('map')) {
       open.href = `/devices/${encodeURIComponent(n?.device ?? '')}`;
       // A device's buttons lead to its links and a link's to its ends, so the keyboard reaches both.
       const next = l ? [l.a, l.b].map(end => ({ id: end, text: caption(node(end)), missing: 0 }))
-        : linksOf(id).map(([link, { data }]) => ({ id: link, text: `– ${caption(node(data.a === id ? data.b : data.a))}`, missing: data.missing }));
+        : linksOf(id).map(([link, { data }]) => ({ id: link, text: caption(node(data.a === id ? data.b : data.a)), missing: data.missing }));
       byId('neighbours').replaceChildren(...next.map(to => Object.assign(document.createElement('button'), {
         textContent: to.text, className: to.missing ? 'critical' : '', onclick: () => { choose(to.id); byId('neighbours').querySelector('button')?.focus(); },
       })));
