@@ -46,12 +46,14 @@ func (a *App) serveTopology(ctx context.Context, s *Serving) error {
 	if err != nil {
 		return err
 	}
-	for _, p := range v.Placed {
-		if spot, ok := demoTiers[p.Name]; ok {
-			p.Spot = spot
+	return a.Topology.Edit(ctx, false, []string{v.ID}, func(views []*topology.View) error {
+		for _, p := range views[0].Placed {
+			if spot, ok := demoTiers[p.Name]; ok {
+				p.Spot = spot
+			}
 		}
-	}
-	return a.Topology.Save(ctx, v)
+		return nil
+	})
 }
 
 // demoTiers is the demo's map as an operator would arrange it.
