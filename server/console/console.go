@@ -80,18 +80,18 @@ var (
 	adminSection   = i18n.M("Administration")
 )
 
-// pages lists every page, in the menu's order.
+// pages lists every page, in their order within each section of the menu.
 func (c *console) pages() []*page {
 	return slices.Concat(
 		overviewPages(),
 		alarmPages(),
 		devicePages(),
 		mapPages(),
+		investigatePages(),
 		cutoverPages(),
 		taskPages(),
 		notePages(),
 		calendarPages(),
-		investigatePages(),
 		skillPages(),
 		c.appPages(),
 		adminPages(),
@@ -121,6 +121,10 @@ func Mount(s *server.Server, o Options) error {
 			c.menu = append(c.menu, p)
 		}
 	}
+	place := func(p *page) int {
+		return slices.Index([]string{networkSection.Format, workSection.Format, youSection.Format, adminSection.Format}, p.section.Format)
+	}
+	slices.SortStableFunc(c.menu, func(a, b *page) int { return place(a) - place(b) })
 	s.Handle("GET /static/{file}", compressed(http.HandlerFunc(serveStatic)))
 	return nil
 }
