@@ -1,11 +1,15 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/performance"
+	"github.com/chromedp/chromedp"
 	"github.com/tidwall/gjson"
 
 	"netx/internal/layout/layouttest"
@@ -43,9 +47,23 @@ func crowdedInstall(b *testing.B, devices int) *netxtest.Install {
 	return n
 }
 
+// busyMS is how much CPU time the page's main thread has used. Other work on the machine hardly moves it.
+func (b *browser) busyMS() float64 {
+	return act(b, func(ctx context.Context, _ *chromedp.Target) (float64, error) {
+		out, err := chromedp.Call(ctx, performance.GetMetrics, cdp.Empty{})
+		if err != nil {
+			return 0, err
+		}
+		return 1000 * out.Metrics[slices.IndexFunc(out.Metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })].Value, nil
+	})
+}
+
 func timePages(b *testing.B, devices int) {
 	n := crowdedInstall(b, devices)
 	chromium := signedIn(b, n, n.Serve())
+	if _, err := chromedp.Call(chromium.ctx, performance.Enable, performance.EnableParams{}); err != nil {
+		b.Fatal(err)
+	}
 	const painted = `new Promise(done => requestAnimationFrame(() => setTimeout(done)))`
 	for _, p := range []struct{ name, path, shows string }{
 		{"overview", "/", "Current alarms"}, {"alarms", "/alarms", "1–50"}, {"alarms, page 100", "/alarms?page=100", "4,951–5,000"},
@@ -67,9 +85,11 @@ func timePages(b *testing.B, devices int) {
 	netxtest.WantEqual(b, "devices drawn", chromium.eval(`document.querySelectorAll('.node').length`), fmt.Sprint(devices))
 	chromium.shot(fmt.Sprint("map-", devices))
 	for _, key := range []string{"+", "ArrowLeft"} {
-		fmt.Printf("%d devices, the key %s on the map: %s ms\n", devices, key, chromium.eval(`(async () => { const start = performance.now();
-			for (let i = 0; i < 5; i++) { map.dispatchEvent(new KeyboardEvent('keydown', {key: `+quoted(key)+`})); await `+painted+` }
-			return Math.round((performance.now() - start) / 5) })()`))
+		before := chromium.busyMS()
+		for range 5 {
+			chromium.eval(`map.dispatchEvent(new KeyboardEvent('keydown', {key: ` + quoted(key) + `})), ` + painted)
+		}
+		fmt.Printf("%d devices, the key %s on the map: %.0f ms of the page's CPU\n", devices, key, (chromium.busyMS()-before)/5)
 	}
 	chromium.shot(fmt.Sprint("map-near-", devices))
 }

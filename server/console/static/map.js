@@ -90,18 +90,21 @@ if (document.getElementById('map')) {
   const look = (/** @type {Partial<typeof camera>} */ change) => {
     const { x, y, zoom } = Object.assign(camera, { fitted: false }, change), { clientWidth, clientHeight } = svg;
     world.setAttribute('transform', `translate(${clientWidth / 2} ${clientHeight / 2}) scale(${zoom}) translate(${-x} ${-y})`);
-    const step = 2 ** (Math.round(2 * Math.log2(zoom)) / 2); // restyling every node is slow, so sizes change in steps
-    const icon = Math.max(step, Math.min(1, Math.sqrt(step) * (step < .3 ? .7 : 1.05)));
-    world.style.setProperty('--zoom', String(step));
-    world.style.setProperty('--icon', String(icon / step));
-    world.style.setProperty('--letter', String(Math.max(12, 11.5 / icon)));
-    world.classList.toggle('far', step < .35);
-    if (nodes.size < 200) return;
+    const step = 2 ** (Math.round(2 * Math.log2(zoom)) / 2), far = step < .35; // resizing every icon is slow, so sizes change in steps
+    const icon = Math.max(step, Math.min(1, Math.sqrt(step) * (far ? .7 : 1.05)));
+    world.classList.toggle('far', far);
+    if (!far) { // these restyle all that shows, which from afar is everything
+      world.style.setProperty('--icon', String(icon / step));
+      world.style.setProperty('--letter', String(Math.max(12, 11.5 / icon)));
+    }
     // What is out of sight costs nothing once it is hidden.
-    const [wide, high] = [clientWidth, clientHeight].map(size => (size / 2 + 100) / zoom + 100);
+    const [wide, high] = [clientWidth, clientHeight].map(size => nodes.size < 200 ? Infinity : (size / 2 + 100) / zoom + 100);
     const sides = (/** @type {MapNode} */ n) => +(n.x < x - wide) | +(n.x > x + wide) << 1 | +(n.y < y - high) << 2 | +(n.y > y + high) << 3;
-    for (const { data, element } of nodes.values()) element.classList.toggle('away', !!sides(data));
     for (const { data, element } of links.values()) element.classList.toggle('away', !!(sides(node(data.a)) & sides(node(data.b))));
+    for (const { data, element } of nodes.values()) {
+      const shape = element.lastElementChild, size = `scale(${(far && element.classList.contains('chosen') ? 1 : icon) / step})`;
+      if (!element.classList.toggle('away', !!sides(data)) && shape?.getAttribute('transform') !== size) shape?.setAttribute('transform', size);
+    }
   };
   const fit = (shown = [...nodes.values()].map(n => n.data)) => {
     if (!shown.length) return;
@@ -110,9 +113,10 @@ if (document.getElementById('map')) {
     look({ x: (left + right) / 2, y: (top + bottom) / 2 + 6 / zoom, zoom, fitted: shown.length === nodes.size });
   };
   const aim = () => camera.fitted ? fit() : look({});
-  world.classList.add('far'); // until the first aim, which would otherwise lay out every name
+  world.classList.add('away'); // or the first aim would lay out every name
   redraw();
   aim();
+  world.classList.remove('away');
   new ResizeObserver(aim).observe(svg);
   document.addEventListener('refreshed', event => {
     redraw(/** @type {CustomEvent<number>} */ (event).detail);
@@ -137,6 +141,7 @@ if (document.getElementById('map')) {
     const ask = async () => {
       const n = nodes.get(chosen)?.data, l = links.get(chosen)?.data;
       (nodes.get(chosen) ?? links.get(chosen))?.element.classList.add('chosen');
+      aim();
       asking.abort();
       byId('chosen').hidden = !n && !l;
       if (!n && !l) return noAbout();
@@ -221,6 +226,7 @@ if (document.getElementById('map')) {
       /** @type {HTMLElement} */ (byId('unsaved').lastElementChild).textContent = answer.detail ?? '';
       moves.delete(id);
       redraw();
+      aim();
     });
 
     const zoomAt = (/** @type {number} */ factor, dx = 0, dy = 0) => { // dx and dy are from the middle to the point that stays still
