@@ -22,7 +22,7 @@
 "Items to give in each list; up to 50 if left out. The counts are always whole.": "每个列表返回的条目数；省略时最多 50。计数始终是完整的。"
 "Unknown. netx knows of no working link from %s to the core as it is.": "未知。netx 目前不知道 %s 有任何通往核心的可用链路。"
 "Devices to take out, by name, address or id.": "要停用的设备，可用名称、地址或 ID。"
-"A change to the configuration of %s at %s was followed by these alarms.": "%s 在 %s 变更了配置，随后出现这些告警。"
+"The configuration of %s was changed at %s, just before this: %s": "%s 在 %s 变更了配置，随后：%s"
 "%s at %s: %s": "%s，%s：%s"
 "Sessions and services are unknown on %d devices that netx doesn't log in to (%s).": "有 %d 台 netx 不登录的设备（%s），其会话和业务未知。"
 "%q is not a link.": "%q 不是链路。"

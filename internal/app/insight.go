@@ -13,5 +13,3 @@ func (a *App) openInsight(context.Context) error {
 	a.Catalog.Add(g.Tools()...)
 	return nil
 }
-
-func (a *App) serveInsight(context.Context, *Serving) error { return nil }

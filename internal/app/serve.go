@@ -58,7 +58,7 @@ func (a *App) Serve(ctx context.Context, config ServeConfig, ready func(*Serving
 	s.group, s.ctx = errgroup.WithContext(ctx)
 	for _, serve := range []func(context.Context, *Serving) error{
 		a.serveCore, a.serveDemo, a.serveAlarms, a.serveFeeds, a.serveState, a.serveTopology, a.serveCutover,
-		a.serveChecks, a.serveInsight, a.serveWorkspace, a.serveConsole, a.serveOperate,
+		a.serveChecks, a.serveWorkspace, a.serveConsole, a.serveOperate,
 	} {
 		if err := serve(s.ctx, s); err != nil {
 			stop()

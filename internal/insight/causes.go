@@ -3,12 +3,14 @@ package insight
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
 	"netx/i18n"
 	"netx/internal/alarm"
 	"netx/internal/db"
+	"netx/internal/inventory"
 	"netx/internal/parse"
 	"netx/internal/state"
 	"netx/rbac"
@@ -167,21 +169,46 @@ func (q *inquiry) analyse(ctx context.Context, at db.Time) (*scene, []*finding, 
 	return sc, sc.explain(changes), err
 }
 
-// changes lists the changes of configuration in a period: those that devices logged, then those that collections found.
-func (q *inquiry) changes(ctx context.Context, from, to db.Time) ([]change, error) {
+// changes lists the changes of configuration in a period: those that devices logged, unless the stored
+// configuration shows that nothing changed, and then those that collections found.
+func (q *inquiry) changes(ctx context.Context, from, to db.Time) (changes []change, err error) {
 	events, _, err := q.Alarms.Events(ctx, alarm.Scope{Kinds: []alarm.Kind{alarm.Config}, From: from, To: to})
 	if err != nil {
 		return nil, err
 	}
-	changes := each(events, func(e alarm.Event) change {
-		return change{q.nodeOf(e.Origin), e.At, e.At, cmp.Or(e.Cause, e.EventType)}
-	})
-	if !q.Scopes.Has(rbac.ConfigRead) {
-		return changes, nil
+	found, err := q.State.Changes(ctx, state.Period{Devices: q.fleet.Devices, Tables: []*parse.Table{state.Config}, From: from})
+	if err != nil {
+		return nil, err
 	}
-	found, err := q.State.Changes(ctx, state.Period{Devices: q.fleet.Devices, Tables: []*parse.Table{state.Config}, From: from, To: to})
+	differed, logging := map[string][]state.Change{}, map[*inventory.Device]bool{}
 	for _, c := range found {
-		changes = append(changes, change{node: q.g.OfDevice(c.Device.ID), from: c.Since, to: c.At})
+		differed[c.Device.ID] = append(differed[c.Device.ID], c)
+	}
+	for _, e := range events {
+		logging[q.device(q.nodeOf(e.Origin))] = true
+	}
+	delete(logging, nil)
+	statuses, err := q.State.Statuses(ctx, state.Config, state.Query{Devices: slices.Collect(maps.Keys(logging))})
+	stored := map[string]state.Status{}
+	for _, s := range statuses {
+		stored[s.Device.ID] = s
+	}
+	for _, e := range events {
+		c := change{node: q.nodeOf(e.Origin), from: e.At, to: e.At, logged: cmp.Or(e.Cause, e.EventType)}
+		s, own := stored[c.node.DeviceID], differed[c.node.DeviceID]
+		switch {
+		case s.CollectedAt <= e.At, slices.ContainsFunc(own, func(d state.Change) bool { return e.At.Sub(d.At) <= together }):
+		case s.ChangedAt < e.At.Add(-together):
+			continue
+		case s.ChangedAt > e.At:
+			c.firstRead = s.ChangedAt
+		}
+		changes = append(changes, c)
+	}
+	for _, c := range found {
+		if q.Scopes.Has(rbac.ConfigRead) {
+			changes = append(changes, change{node: q.g.OfDevice(c.Device.ID), from: c.Since, to: c.At})
+		}
 	}
 	return changes, err
 }

@@ -11,11 +11,16 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
+	"netx/internal/alarm"
 	"netx/internal/app"
 	"netx/internal/cli"
+	"netx/internal/db"
 	"netx/internal/insight"
 	"netx/internal/linkfile"
+	"netx/internal/netxtest"
+	"netx/internal/state"
 	"netx/rbac"
 )
 
@@ -136,5 +141,26 @@ func TestSeededFaults(t *testing.T) {
 	t.Logf("simultaneous faults among the first five: %v (the five devices with most alarms: %v); nights with all of them: %v", several, loudSeveral, nights)
 	if single.percent() < 95 || several.percent() < 90 {
 		t.Error("below 95% of single faults, or 90% of simultaneous ones")
+	}
+}
+
+func TestAChangeThatChangedNothingIsNotBlamed(t *testing.T) {
+	t.Parallel()
+	for after, want := range map[string]insight.CauseKind{"": insight.LinkDown, " shutdown\n": insight.ConfigChange} {
+		a, service := open(t, iosDevices("r1", "r2"), "a_device,a_port,b_device,b_port\nr1,Gi0/1,r2,Gi0/1\n")
+		r1, _, err := a.Inventory.Get(t.Context(), "r1")
+		must(t, err)
+		now := db.Now()
+		for i, extra := range []string{"", after} {
+			log := "r1#show running-config\nhostname r1\ninterface GigabitEthernet0/1\n" + extra + "end\nr1#"
+			_, err := a.State.Ingest(t.Context(), state.Saved{Device: r1, Log: []byte(log), At: now.Add(time.Duration(i-1) * time.Hour)})
+			must(t, err)
+		}
+		down := alarm.Report{Action: alarm.Raise, Host: "r1", Kind: alarm.Link, Port: "Gi0/1", At: now.Add(-time.Minute)}
+		_, err = a.Alarms.Take(t.Context(), "test", []alarm.Report{{Host: "r1", Kind: alarm.Config, At: now.Add(-90 * time.Second)}, down})
+		must(t, err)
+		causes, err := service.RootCauses(t.Context(), admin, insight.CauseQuery{Limit: 1})
+		must(t, err)
+		netxtest.WantEqual(t, causes.Conclusion, causes.Incidents[0].Cause.Kind, want)
 	}
 }

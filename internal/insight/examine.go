@@ -124,6 +124,10 @@ func (sc *scene) examineEnds(ctx context.Context, f *finding, in *Incident, at d
 	if in.Cause.FaultyEnd, verdict = judgeEnds(ends); !verdict.IsZero() {
 		in.Evidence = append(in.Evidence, sc.say(i18n.M("Collected at %s: %s", max(ends[0].at, ends[1].at), verdict)))
 	}
+	if in.Cause.FaultyEnd == Between && f.effect != nil { // no configuration takes the light from a fibre
+		cut := sc.describe(f.effect)
+		in.Summary, in.Advice, in.Confidence, in.Cause.Kind, in.Cause.Devices = cut.Summary, cut.Advice, cut.Confidence, cut.Cause.Kind, cut.Cause.Devices
+	}
 	return nil
 }
 

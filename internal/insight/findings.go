@@ -51,6 +51,7 @@ type finding struct {
 	lost       bool     // its spots are down
 	proof      *symptom // a power or hardware alarm that names the cause
 	change     *change
+	effect     *finding // what it was taken for before the change was blamed
 	score      float64
 }
 

@@ -150,6 +150,8 @@ type change struct {
 	node     *topology.Node
 	from, to db.Time
 	logged   string // what the device logged, if it did
+	// firstRead is set if netx first read the configuration only afterwards, and so can't tell whether anything changed.
+	firstRead db.Time
 }
 
 // Some routers log a change only when the operator leaves configuration mode, so it may be dated after its alarms.
@@ -186,6 +188,7 @@ func (sc *scene) blame(changes []change) {
 				into.lost = into.lost || f.lost
 				return true
 			}
+			f.effect = new(*f)
 			f.kind, f.confidence, f.spots, f.change, blamed[s] = ConfigChange, Medium, []*spot{s}, bySpot[s][i], f
 			break
 		}
@@ -193,6 +196,7 @@ func (sc *scene) blame(changes []change) {
 	})
 }
 
+// follows is false for a fault that came only after netx had met the device, changed already and still well.
 func (f *finding) follows(s *spot, c *change) bool {
 	at, slack := f.at, clockSlack
 	for _, own := range f.symptoms {
@@ -200,5 +204,5 @@ func (f *finding) follows(s *spot, c *change) bool {
 			at, slack = own.RaisedAt, 0
 		}
 	}
-	return at.Sub(c.to) <= changeLead+slack && c.from.Sub(at) <= changeLag+slack
+	return at.Sub(c.to) <= changeLead+slack && c.from.Sub(at) <= changeLag+slack && (c.firstRead == 0 || c.firstRead > at)
 }

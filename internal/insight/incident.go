@@ -134,7 +134,8 @@ func (f *finding) words(devices, ports []string) (summary, advice i18n.Msg) {
 	case CardFailure:
 		return i18n.M("A card of %s has failed, with %d ports.", devices[0], len(f.circuits)), i18n.M("Read the device's log and the state of its cards.")
 	case ConfigChange:
-		return i18n.M("A change to the configuration of %s at %s was followed by these alarms.", devices[0], f.change.to), i18n.M("Read the change with diffConfig, and ask its author before it is undone.")
+		effect, _ := f.effect.words(namesOf(f.effect.spots), f.effect.ports())
+		return i18n.M("The configuration of %s was changed at %s, just before this: %s", devices[0], f.change.to, effect), i18n.M("Read the change with diffConfig, and ask its author before it is undone.")
 	case PortFlapping:
 		return i18n.M("%s is flapping.", where), i18n.M("Compare light levels and errors at both ends, and consider taking the link out of service.")
 	case Unreachable:
