@@ -1,3 +1,5 @@
+//go:build unix
+
 package bench
 
 import (
@@ -7,6 +9,7 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -18,6 +21,12 @@ import (
 	"netx/internal/platform/vendors"
 	"netx/internal/sim"
 )
+
+func processorTime() time.Duration {
+	var used syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used) // it can't fail for this process
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
+}
 
 // BenchmarkCutover moves a million routes from a Cisco router to a Huawei one, and loses one. It times both captures,
 // from saved logs to stored verdicts, beside gotextfsm parsing the two route tables. NETX_BENCH_ROUTES sets the size.
@@ -49,7 +58,7 @@ func BenchmarkCutover(b *testing.B) {
 	}
 	n.Run("cutover", "create", "big", "--before", move.Old.Name, "--after", move.New.Name, "--port-map", n.Write("ports.csv", portMap))
 
-	var ours, ourCPU, theirs time.Duration
+	var ours, ourCPU, theirs, theirCPU time.Duration
 	peak := 0.0
 	for _, phase := range []string{"before", "after"} {
 		netx := n.Command(append([]string{"cutover", "capture", "big", phase}, logs[phase]...)...)
@@ -74,15 +83,16 @@ func BenchmarkCutover(b *testing.B) {
 			b.Fatal(err)
 		}
 		var peer gotextfsm.ParserOutput
-		start := time.Now()
+		start, spent := time.Now(), processorTime()
 		if err := peer.ParseTextString(tables[name], fsm, true); err != nil || len(peer.Dict) < routes-1 {
 			b.Fatal(len(peer.Dict), err)
 		}
-		theirs += time.Since(start)
+		theirs, theirCPU = theirs+time.Since(start), theirCPU+processorTime()-spent
 	}
 	b.ReportMetric(ours.Seconds(), "netx-s")
 	b.ReportMetric(ourCPU.Seconds(), "netx-cpu-s")
 	b.ReportMetric(theirs.Seconds(), "gotextfsm-s")
+	b.ReportMetric(theirCPU.Seconds(), "gotextfsm-cpu-s")
 	b.ReportMetric(float64(theirs)/float64(ours), "times-faster")
 	b.ReportMetric(peak, "peak-MB")
 

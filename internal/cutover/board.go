@@ -165,6 +165,7 @@ func (b Board) Reasons() (reasons []i18n.Msg) {
 	say(s.Uncovered != nil, i18n.M("Expected, but not in the old baseline: %s.", few(s.Uncovered)))
 	say(sum.Duplicates != nil, i18n.M("Services that can't be told apart: %s.", few(sum.Duplicates)))
 	say(slices.Contains(s.FailReasons(), "empty_expect"), i18n.M("No working service was expected to move."))
+	say(!b.Wave.Expect.V.All, i18n.M("This is the wave %q, not the whole cutover.", b.Wave.Label))
 	say(sum.Total > 0, i18n.M("Moved intact: %d of %d expected.", sum.OK, sum.Total))
 	say(sum.Counts[MigratedPrevious] > 0, i18n.M("Still intact from earlier waves: %d.", sum.Counts[MigratedPrevious]))
 	say(true, i18n.M("Unchanged: %d.", sum.Steady))

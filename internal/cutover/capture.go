@@ -283,6 +283,9 @@ func (s *Store) collect(ctx context.Context, fleet *inventory.Fleet, actor audit
 			r.Devices, byDevice[m.ID] = append(r.Devices, d), batches[i]
 		}
 	}
+	if len(r.Devices) == 0 {
+		return nil
+	}
 	collected, err := s.state.Collect(ctx, r)
 	for _, c := range collected {
 		byDevice[c.Device.ID].record(c)

@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"netx/internal/cutover"
+	"netx/internal/db"
 	"netx/internal/db/dbtest"
 	"netx/internal/fault"
 	"netx/internal/inventory"
@@ -233,6 +235,12 @@ func TestMergesSplitsAndSubinterfaces(t *testing.T) {
 	b.capture(id, cutover.After, edge("old"), edge("new", arrived...))
 	b.want(id, cutover.Rejected, "lost arp 10.0.0.6|GigabitEthernet0/4.200", "lost arp 10.0.0.9|GigabitEthernet0/9", "unexpected_new arp 10.0.0.6|TenGigabitEthernet1/4.200")
 
+	for _, cell := range []string{"Te1/1 Te1/2", "2027-01-01", "=1+1", ""} {
+		if err := b.Update(t.Context(), id, cutover.Settings{PortMap: []byte("before,after\nGi0/1," + cell + "\n")}); !fault.Is(err, "invalid_row") {
+			t.Errorf("%q: %v", cell, err)
+		}
+	}
+
 	twins := edge("old", "Gi0/1 10.0.0.1", "Gi0/2 10.0.0.1")
 	id = b.create(sides[0], sides[1], "before,after\nGi0/1,Te1/1\nGi0/2,Te1/1\n", arpOnly)
 	b.capture(id, cutover.Before, twins, edge("new"))
@@ -333,6 +341,51 @@ func TestAWaiverCoversMissingDataAndNoRedRow(t *testing.T) {
 	b.must(err)
 	b.must(b.Waive(t.Context(), id, cutover.Waiver{Metric: "arp", Reason: "All of it.", By: "mei"}))
 	b.want(id, cutover.Unknown) // nothing at all was checked
+}
+
+func TestPortsThatChangePlacesOnOneRouter(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	router := []sim.Router{edge("pe", "Gi0/1 10.0.0.1", "Gi0/2 10.0.0.2", "Gi0/3 10.0.0.3")}
+	id := b.create(router, router, "before,after\nGi0/1,Gi0/2\nGi0/2,Gi1/1\n", arpOnly)
+	b.capture(id, cutover.Before, router...)
+	b.capture(id, cutover.After, edge("pe", "Gi0/2 10.0.0.1", "Gi1/1 10.0.0.2", "Gi0/3 10.0.0.3"))
+	b.want(id, cutover.Accepted)
+	b.capture(id, cutover.After, edge("pe", "Gi0/2 10.0.0.1", "Gi0/3 10.0.0.3"))
+	b.want(id, cutover.Rejected, "lost arp 10.0.0.2|GigabitEthernet0/2")
+}
+
+func TestSamplingKeepsItsIntervalsAndItsLatestRuns(t *testing.T) {
+	t.Parallel()
+	b, ctx, router := newBench(t), t.Context(), sim.Demo()[:1]
+	id := b.create(router, router, "", "")
+	b.must(b.Update(ctx, id, cutover.Settings{Sampling: func(s *cutover.Sampling) {
+		s.Metrics, s.Intervals = []string{"arp", "vrrp"}, map[string]int{"vrrp": 600}
+	}}))
+	b.capture(id, cutover.Before, router...)
+	w, err := b.StartWave(ctx, id, "", true)
+	b.must(err)
+	samples := func() (tables []int) {
+		batches, _, err := b.Batches(ctx, cutover.BatchQuery{CutoverID: id, Phases: []cutover.Phase{cutover.Sample}, Limit: 10})
+		b.must(err)
+		for _, batch := range slices.Backward(batches) {
+			tables = append(tables, len(batch.Outcomes.V))
+		}
+		return tables
+	}
+	for i, later := range []time.Duration{0, 30 * time.Second, 2 * time.Minute, 11 * time.Minute, 13 * time.Hour} {
+		if b.must(b.SampleIfDue(ctx, id, db.Now().Add(later))); i == 0 {
+			b.must(b.Evaluate(ctx, id))
+		}
+		time.Sleep(2 * time.Millisecond) // so that no two share a moment
+	}
+	if got := samples(); !slices.Equal(got, []int{2, 1, 2}) {
+		t.Error("tables in each sample:", got)
+	}
+	b.must(b.Prune(ctx, w, 1, 0))
+	if _, runs, err := b.Runs(ctx, w.ID, 0, 10); err != nil || runs != 2 || !slices.Equal(samples(), []int{2, 2}) {
+		t.Error("the manual run, the last automatic one and their samples should be left:", runs, samples(), err)
+	}
 }
 
 func TestEveryPageOfManyRows(t *testing.T) {

@@ -244,8 +244,9 @@ func (s *Store) Diffs(ctx context.Context, run *Run, q DiffQuery) (diffs []Diff,
 		return nil, 0, err
 	}
 	q.Text = strings.ToLower(strings.TrimSpace(q.Text))
+	exact := slices.ContainsFunc(sheets, func(r *rules) bool { return r.ID == q.Sheet })
 	for _, r := range sheets {
-		if q.Metric != "" && q.Metric != r.Metric() || q.Sheet != "" && q.Sheet != r.ID && q.Sheet != r.Metric() {
+		if q.Metric != "" && q.Metric != r.Metric() || q.Sheet != "" && q.Sheet != r.ID && (exact || q.Sheet != r.Metric()) {
 			continue
 		}
 		counts, seq := run.Summary.V.card(r.ID).Counts, 1
@@ -313,7 +314,7 @@ func (p partReader) holds(i int, text string) bool {
 // Diff returns one row of a run.
 func (s *Store) Diff(ctx context.Context, run *Run, sheet string, seq int) (Diff, error) {
 	diffs, _, err := s.Diffs(ctx, run, DiffQuery{Sheet: sheet, Offset: seq - 1, Limit: 1})
-	if err == nil && (len(diffs) == 0 || diffs[0].Seq != seq || diffs[0].Sheet.ID != sheet) {
+	if err == nil && (len(diffs) == 0 || diffs[0].Sheet.ID != sheet) {
 		err = fault.NotFound("diff_not_found", "The run has no row %d in %s.", seq, sheet).Hint("Choose a row from the run's list.")
 	}
 	if err != nil {

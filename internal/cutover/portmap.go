@@ -32,7 +32,7 @@ var portMapColumns = []tabular.Column{
 }
 
 var (
-	portName = regexp.MustCompile(`^\w[\w./: -]{0,127}$`)
+	portName = regexp.MustCompile(`^([\w-]{0,40}[A-Za-z] \d|\w)[\w./:-]{0,127}$`) // a space may stand before the number only
 	// A spreadsheet takes a port such as 1/1/3 for a date.
 	dateLike = regexp.MustCompile(`^(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?-[A-Za-z]{3}(-\d+)?|\d{5})\b`)
 )

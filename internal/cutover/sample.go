@@ -105,39 +105,49 @@ func (s *Store) KeepSampling(ctx context.Context) error {
 	}
 }
 
-// SampleIfDue samples all of a cutover's devices together, for the metrics whose time has come, and judges the wave.
-func (s *Store) SampleIfDue(ctx context.Context, id string, now db.Time) error {
-	err := s.onOpenWave(ctx, id, func(c *Cutover, w *Wave) error {
-		sampling, template := c.Sampling.V, c.Plan.V.Template
-		if !sampling.On(w, now) {
-			return nil
-		}
-		recent, _, err := s.Batches(ctx, BatchQuery{CutoverID: c.ID, DeviceID: c.Plan.V.Members[0].ID, Phases: []Phase{Sample}, Limit: sampling.rounds()})
-		due := slices.DeleteFunc(sampling.Effective(template), func(metric string) bool {
-			return slices.ContainsFunc(recent, func(b *Batch) bool {
-				_, tried := b.Outcome(template.tables([]string{metric})[0].Name)
-				return tried && b.StartedAt >= w.StartedAt && now.Sub(b.StartedAt) < time.Duration(sampling.Interval(metric))*time.Second
-			})
+// due lists the metrics whose time has come.
+func (s *Store) due(ctx context.Context, c *Cutover, w *Wave, now db.Time) ([]string, error) {
+	sampling, template := c.Sampling.V, c.Plan.V.Template
+	if !sampling.On(w, now) {
+		return nil, nil
+	}
+	recent, _, err := s.Batches(ctx, BatchQuery{CutoverID: c.ID, DeviceID: c.Plan.V.Members[0].ID, Phases: []Phase{Sample}, Limit: sampling.rounds()})
+	return slices.DeleteFunc(sampling.Effective(template), func(metric string) bool {
+		return slices.ContainsFunc(recent, func(b *Batch) bool {
+			_, tried := b.Outcome(template.tables([]string{metric})[0].Name)
+			return tried && b.StartedAt >= w.StartedAt && now.Sub(b.StartedAt) < time.Duration(sampling.Interval(metric))*time.Second
 		})
-		if err != nil || len(due) == 0 {
+	}), err
+}
+
+// SampleIfDue samples all of a cutover's devices together, for the metrics that are due, and judges the wave.
+func (s *Store) SampleIfDue(ctx context.Context, id string, now db.Time) error {
+	b, err := s.Board(ctx, id, "")
+	if err != nil {
+		return err
+	}
+	metrics, err := s.due(ctx, b.Cutover, b.Wave, now) // before the lock, which costs PostgreSQL a connection
+	if err != nil || len(metrics) == 0 {
+		return err
+	}
+	return s.exclusively(ctx, id, func(c *Cutover) error {
+		w, err := s.Wave(ctx, b.Wave.ID)
+		if err != nil || !c.Sampling.V.On(w, now) {
 			return err
 		}
-		if _, err := s.capture(ctx, c, Capture{Actor: audit.Actor{User: "netx", Credential: "cutover " + c.ID}, Phase: Sample}, template.tables(due)); err != nil {
+		if _, err := s.capture(ctx, c, Capture{Actor: audit.Actor{User: "netx", Credential: "cutover " + c.ID}, Phase: Sample}, c.Plan.V.Template.tables(metrics)); err != nil {
 			return err
 		}
 		if err := s.evaluate(ctx, c, w, Auto); err != nil {
 			return err
 		}
-		return s.prune(ctx, w, keptSamples)
+		return s.prune(ctx, w, keptSamples, maxSkew)
 	})
-	if fault.Is(err, "no_open_wave") { // it was finished meanwhile
-		return nil
-	}
-	return err
 }
 
 // prune deletes a wave's automatic runs but the latest, and the samples that no run is left to need.
-func (s *Store) prune(ctx context.Context, w *Wave, keep int) error {
+// A run may read samples as much as reach before its time.
+func (s *Store) prune(ctx context.Context, w *Wave, keep int, reach time.Duration) error {
 	return s.db.Tx(ctx, func(tx *db.Tx) error {
 		var last []*Run
 		err := tx.Select(ctx, &last, `SELECT id, created_at FROM cutover_runs WHERE wave_id = ? AND purpose = ? ORDER BY id DESC LIMIT 1 OFFSET ?`, w.ID, Auto, keep)
@@ -149,7 +159,7 @@ func (s *Store) prune(ctx context.Context, w *Wave, keep int) error {
 		}
 		var snapshots []string
 		err = tx.Select(ctx, &snapshots, `SELECT snapshot FROM cutover_batches WHERE cutover_id = ? AND phase = ? AND started_at BETWEEN ? AND ?
-			GROUP BY snapshot HAVING MAX(CASE WHEN kept THEN 1 ELSE 0 END) = 0`, w.CutoverID, Sample, w.StartedAt, last[0].CreatedAt.Add(-maxSkew))
+			GROUP BY snapshot HAVING MAX(CASE WHEN kept THEN 1 ELSE 0 END) = 0`, w.CutoverID, Sample, w.StartedAt, last[0].CreatedAt.Add(-reach))
 		if err != nil {
 			return err
 		}
