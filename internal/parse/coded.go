@@ -185,11 +185,6 @@ func (c *codedRoutes) target(r *Route, w string) {
 	}
 }
 
-func intFrom(text string) Int {
-	n, err := strconv.ParseInt(text, 10, 64)
-	return Int{n, err == nil}
-}
-
 func (c *codedRoutes) heading(line string) {
 	first, rest := word(line)
 	for _, start := range []string{"Routing Table: ", "VRF: ", "VRF name: ", "IPv6 Routing Table - "} {

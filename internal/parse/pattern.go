@@ -28,9 +28,10 @@ type step struct {
 	form    form
 	spaces  bool // a value may hold spaces
 	choices []*step
-	next    *step      // of a choice: what follows all its alternatives
-	stops   *[256]bool // the bytes before which a value may end
-	repeats bool       // few values fill many rows, so their forms are worth remembering
+	next    *step    // of a choice: what follows all its alternatives
+	first   *byteSet // see starts; set for a choice, and for a value whose form tells
+	stops   *byteSet // the bytes before which a value may end
+	repeats bool     // few values fill many rows, so their forms are worth remembering
 }
 
 type stepKind uint8
@@ -79,9 +80,9 @@ func (s *Set) compilePattern(t *Table, source string, next *step) *step {
 	}
 	st.next = s.compilePattern(t, source[size:], next)
 	if st.kind == value || st.kind == count {
-		st.stops = &[256]bool{' ': true, '\t': true, '\n': true}
+		st.stops = setOf(" \t\n")
 		st.next.markStarts(st.stops)
-		st.repeats = st.column != nil && (st.column.Port || st.column.form == "protocol" || st.column.form == "hop")
+		st.repeats = st.column != nil && (st.column.Port || st.column.form == "protocol")
 	}
 	return st
 }
@@ -99,9 +100,10 @@ func (s *Set) compileChoice(t *Table, source string, next *step) *step {
 		case c == '|' && depth == 1:
 			parts, start = append(parts, source[start:i]), i+1
 		case c == '>':
-			st := &step{kind: choice, next: s.compilePattern(t, source[i+1:], next)}
+			st := &step{kind: choice, first: new(byteSet), next: s.compilePattern(t, source[i+1:], next)}
 			for _, part := range append(parts, source[start:i]) {
-				st.choices = append(st.choices, s.compilePattern(t, part, st.next))
+				c := s.compilePattern(t, part, st.next)
+				st.choices, st.first = append(st.choices, c), st.first.or(c.starts())
 			}
 			return st
 		}
@@ -119,7 +121,7 @@ func (s *Set) compileValue(t *Table, name string) *step {
 	switch name {
 	case "":
 	case "#":
-		st.kind, st.form = count, whole
+		st.kind, st.form, st.first = count, whole, digits
 	case "9":
 		st.form = decimal
 	default:
@@ -129,6 +131,9 @@ func (s *Set) compileValue(t *Table, name string) *step {
 			panic(fmt.Sprintf("parse: %s has no column %q", t.Name, name))
 		}
 		st.form = s.formOf(st.column)
+		if f := st.column.form; (f == "cidr" || f == "ip" || f == "hop") && how == "" && !isConstant {
+			st.first = addressStarts
+		}
 	}
 	if how == "n" {
 		st.form = numbered(st.form)
@@ -194,132 +199,59 @@ func decimal(text string) (string, bool) {
 	return text, err == nil && !math.IsInf(n, 0)
 }
 
-// maxSteps bounds the backtracking on one line, so that time is linear in the output's size.
-const maxSteps = 4000
+// A byteSet holds the bytes with which something can start. The end of the text counts as a line break.
+type byteSet [256]bool
 
-type matcher struct {
-	text     string
-	captures []capture
-	steps    int
-	end      int                         // of the last match
-	known    map[*step]map[string]string // see step.repeats
-}
-
-func isSpace(b byte) bool     { return b == ' ' || b == '\t' }
-func isSeparator(r rune) bool { return r == ' ' || r == ',' || r == '\t' }
-func isWord(b byte) bool      { return isLetter(b) || isDigit(b) }
-
-func (m *matcher) skipSpaces(at int) int {
-	for at < len(m.text) && isSpace(m.text[at]) {
-		at++
+func setOf(bytes string) *byteSet {
+	var set byteSet
+	for _, b := range []byte(bytes) {
+		set[b] = true
 	}
-	return at
+	return &set
 }
 
-func (m *matcher) atLineEnd(at int) bool { return at == len(m.text) || m.text[at] == '\n' }
-
-func (m *matcher) spaceIsOptional(at int) bool {
-	return at == 0 || m.atLineEnd(at) || strings.IndexByte(" \t\n:,=)*>", m.text[at-1]) >= 0 || strings.IndexByte(":,(", m.text[at]) >= 0
-}
-
-func (m *matcher) match(st *step, at int) bool {
-	for ; st != nil; st = st.next {
-		switch st.kind {
-		case literal:
-			if !strings.HasPrefix(m.text[at:], st.text) {
-				return false
-			}
-			at += len(st.text)
-		case space, wrap:
-			from := at
-			if at = m.skipSpaces(at); st.kind == wrap && at < len(m.text) && m.text[at] == '\n' {
-				at = m.skipSpaces(at + 1)
-			}
-			if at == from && !m.spaceIsOptional(at) {
-				return false
-			}
-		case lineEnd:
-			if at = m.skipSpaces(at); !m.atLineEnd(at) {
-				return false
-			}
-		case constant:
-			m.captures = append(m.captures, capture{st.column, st.text})
-		case choice:
-			kept := len(m.captures)
-			for _, c := range st.choices {
-				if m.captures = m.captures[:kept]; m.match(c, at) {
-					return true
-				}
-			}
-			return false
-		default:
-			return m.matchValue(st, at)
-		}
+func (s *byteSet) or(other *byteSet) *byteSet {
+	union := *s
+	for b, in := range other {
+		union[b] = union[b] || in
 	}
-	m.end = at
-	return true
+	return &union
 }
 
-// matchValue tries the shortest value first. It ends at a space, or where the pattern's next text starts.
-func (m *matcher) matchValue(st *step, at int) bool {
-	kept, text := len(m.captures), m.text
-	anything := st.spaces && st.column == nil
-	if anything && m.match(st.next, at) {
-		return true
-	}
-	for end := at + 1; end <= len(text) && text[end-1] != '\n'; end++ {
-		switch {
-		case !isSpace(text[end-1]):
-			for stops := st.stops; end < len(text) && !stops[text[end]]; {
-				end++
-			}
-		case !st.spaces || end == at+1 && !anything:
-			return false
-		case !anything || end < len(text) && !st.stops[text[end]]:
-			continue
+var (
+	anyByte = func() *byteSet {
+		var set byteSet
+		for b := range set {
+			set[b] = true
 		}
-		if st.spaces && st.next == nil && !m.atLineEnd(m.skipSpaces(end)) {
-			continue
-		}
-		if m.steps++; m.steps > maxSteps {
-			break
-		}
-		normal, ok := m.normal(st, text[at:end])
-		if m.captures = m.captures[:kept]; ok && (st.column != nil || st.kind == count) {
-			m.captures = append(m.captures, capture{st.column, normal})
-		}
-		if ok && m.match(st.next, end) {
-			return true
-		}
-	}
-	return false
-}
+		return &set
+	}()
+	blanks        = setOf(" \t\n")
+	digits        = setOf("0123456789")
+	addressStarts = setOf("0123456789abcdefABCDEF:")
+)
 
-func (m *matcher) normal(st *step, text string) (string, bool) {
+// starts holds every byte at which the steps from here on can match, and perhaps more.
+func (st *step) starts() *byteSet {
 	switch {
-	case st.form == nil:
-		return text, true
-	case !st.repeats || len(m.text) < 1<<14:
-		return st.form(text)
-	case m.known == nil:
-		m.known = map[*step]map[string]string{}
+	case st == nil:
+		return anyByte
+	case st.first != nil:
+		return st.first
+	case st.kind == literal:
+		return setOf(st.text[:1])
+	case st.kind == lineEnd:
+		return blanks
+	case st.kind == constant:
+		return st.next.starts()
+	case st.kind == space, st.kind == wrap:
+		return blanks.or(st.next.starts())
 	}
-	known := m.known[st]
-	if normal, ok := known[text]; ok {
-		return normal, true
-	} else if known == nil {
-		known = map[string]string{}
-		m.known[st] = known
-	}
-	normal, ok := st.form(text)
-	if ok && len(known) < 4096 {
-		known[text] = normal
-	}
-	return normal, ok
+	return anyByte
 }
 
 // markStarts marks the first bytes of the plain texts that a step can start with.
-func (st *step) markStarts(starts *[256]bool) {
+func (st *step) markStarts(starts *byteSet) {
 	switch {
 	case st == nil:
 	case st.kind == constant:

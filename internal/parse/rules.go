@@ -32,7 +32,8 @@ type rule struct {
 	verb     string
 	pattern  *step
 	anywhere bool
-	needle   string // rules out most lines cheaply
+	needle   string   // rules out most lines cheaply
+	starts   *byteSet // as does this, by their first byte
 }
 
 // compile reads Rules. It panics on a mistake, since they are built in.
@@ -52,6 +53,9 @@ func (s *Set) compile() (readers []*reader) {
 			readers = append(readers, r)
 		case "like": // the rules of the reader before, ahead of its own
 			before := readers[len(readers)-2]
+			if before.table != r.table {
+				panic("parse: " + r.line + " is like the reader of another table")
+			}
 			r.defaults = slices.Clone(before.defaults)
 			r.rules, r.none, r.needs, r.json = slices.Clone(before.rules), slices.Clone(before.none), before.needs, before.json
 			r.blank, r.prose, r.hasEnd, r.code = before.blank, before.prose, before.hasEnd, before.code
@@ -79,7 +83,10 @@ func (s *Set) compile() (readers []*reader) {
 		case "head", "row", "also", "more", "drop", "close", "mute", "set", "put", "ctx", "total", "end", "skip", "stop", "bad", "none":
 			source, anywhere := strings.CutPrefix(rest, "~")
 			pattern := s.compilePattern(r.table, source, nil)
-			rule := &rule{verb, pattern, anywhere, pattern.needle(strings.Contains(source, " // "))}
+			rule := &rule{verb, pattern, anywhere, pattern.needle(strings.Contains(source, " // ")), anyByte}
+			if !anywhere {
+				rule.starts = pattern.starts()
+			}
 			r.prose = r.prose || verb == "set"
 			if r.hasEnd = r.hasEnd || verb == "end"; verb == "none" {
 				r.none = append(r.none, rule)

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"cmp"
-	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,6 +17,7 @@ type run struct {
 	given     []capture // by the command
 	context   []capture // by headings, for the rows below them
 	row       Row
+	newRow    func() Row
 	continued bool      // the row has had its "more" line
 	opening   []capture // of the last row line, for "also"
 
@@ -49,7 +49,7 @@ func (s *Set) read(r *reader, given []capture, text string, emit func(Row)) erro
 	if text = trimNoise(text); s.Unwrap != nil {
 		text = s.Unwrap(text)
 	}
-	p := &run{reader: r, matcher: matcher{text: text}, given: given, emit: emit}
+	p := &run{reader: r, matcher: matcher{text: text}, given: given, emit: emit, newRow: r.table.batches()}
 	none := p.saysNone()
 	if err := s.refusal(r.line, text); err != nil && !none {
 		return err
@@ -80,7 +80,7 @@ func (p *run) saysNone() bool {
 		return false
 	}
 	for at := 0; at < len(p.text); at = p.nextLine(at) {
-		if slices.ContainsFunc(p.none, func(r *rule) bool { return p.try(r, p.skipSpaces(at)) }) {
+		if slices.ContainsFunc(p.none, func(r *rule) bool { return p.try(r, skipSpaces(p.text, at)) }) {
 			return true
 		}
 	}
@@ -97,6 +97,14 @@ var featureOff = regexp.MustCompile(`(?i)\b(not|n't)( been)? (enabled?|configure
 func (p *run) nextLine(at int) int {
 	if i := strings.IndexByte(p.text[at:], '\n'); i >= 0 {
 		return at + i + 1
+	}
+	return len(p.text)
+}
+
+// find is where a text next starts, or the end of the output.
+func (p *run) find(text string, from int) int {
+	if i := strings.Index(p.text[from:], text); i >= 0 {
+		return from + i
 	}
 	return len(p.text)
 }
@@ -126,19 +134,27 @@ func (p *run) try(r *rule, at int) bool {
 
 // readLines gives each line to the first rule that matches it. Rules that search a line let later ones see it too.
 func (p *run) readLines() {
-	for at := 0; at < len(p.text) && !p.stopped; at = p.nextLine(at) {
-		if at = p.skipSpaces(at); p.atLineEnd(at) {
+	// No line that ends by a rule's offset holds its needle. One search ahead thus serves all the lines up to the next.
+	notBefore := make([]int, len(p.rules))
+	for at, next := 0, 0; at < len(p.text) && !p.stopped; at = next {
+		at = skipSpaces(p.text, at)
+		if next = p.nextLine(at); byteAt(p.text, at) == '\n' {
 			continue
 		}
-		matched, line := false, p.text[at:p.nextLine(at)]
-		for _, r := range p.rules {
-			if !r.anywhere && r.pattern.kind == literal && r.pattern.text[0] != line[0] || p.muted && r.verb != "ctx" ||
-				!strings.Contains(line, r.needle) || !p.try(r, at) {
+		matched, line := false, p.text[at:next]
+		for i, r := range p.rules {
+			if !r.starts[line[0]] || notBefore[i] >= next || p.muted && r.verb != "ctx" {
+				continue
+			}
+			if !p.try(r, at) {
+				notBefore[i] = p.find(r.needle, next)
 				continue
 			}
 			matched = true
 			if p.apply(r); !r.anywhere {
-				at = p.end
+				if p.end >= next {
+					next = p.nextLine(p.end)
+				}
 				break
 			}
 		}
@@ -196,13 +212,16 @@ func (p *run) apply(r *rule) {
 			p.start()
 		}
 		p.assign(p.captures, false)
-		if !p.continued {
-			p.opening = append(p.opening, p.captures...)
-			own := len(p.opening) - len(p.captures)
-			p.opening = p.opening[:own+len(slices.DeleteFunc(p.opening[own:], isParticular))]
+		if p.continued {
+			p.assign(p.opening, false)
+			break
 		}
 		p.continued = true
-		p.assign(p.opening, false)
+		for _, c := range p.captures {
+			if !isParticular(c) {
+				p.opening = append(p.opening, c)
+			}
+		}
 	case "drop": // the row under way is none
 		p.row, p.recognised = nil, true
 	case "close", "mute":
@@ -216,7 +235,11 @@ func (p *run) apply(r *rule) {
 		p.flush()
 		p.recognised, p.muted = true, false
 		for _, c := range p.captures {
-			p.context = append(slices.DeleteFunc(p.context, func(old capture) bool { return old.column == c.column }), c)
+			if i := slices.IndexFunc(p.context, func(old capture) bool { return old.column == c.column }); i >= 0 {
+				p.context[i] = c
+			} else if c.column != nil {
+				p.context = append(p.context, c)
+			}
 		}
 	case "head", "total":
 		p.recognised = true
@@ -245,7 +268,7 @@ func (p *run) start() {
 		return
 	}
 	p.flush()
-	p.row, p.recognised, p.ended = p.table.New(), true, false
+	p.row, p.recognised, p.ended = p.newRow(), true, false
 }
 
 // assign stores values in the current row. A column keeps its first value unless replace is set.
@@ -253,22 +276,19 @@ func (p *run) assign(values []capture, replace bool) {
 	if len(values) == 0 {
 		return
 	}
-	row := reflect.ValueOf(p.row).Elem()
+	row := addressOf(p.row)
 	for _, c := range values {
 		if c.column == nil {
 			continue
 		}
-		field := row.Field(c.column.index)
-		if c.column.Type == TextType {
-			if replace || field.Len() == 0 {
-				field.SetString(c.text)
+		switch f := c.column.in(row).(type) {
+		case *string:
+			if replace || *f == "" {
+				*f = c.text
 			}
-			continue
-		}
-		switch f := field.Addr().Interface().(type) {
 		case *Int:
-			if n, err := strconv.ParseInt(c.text, 10, 64); err == nil && (!f.Known || replace) {
-				*f = IntOf(n)
+			if n := intFrom(c.text); n.Known && (!f.Known || replace) {
+				*f = n
 			}
 		case *Float:
 			if n, err := strconv.ParseFloat(c.text, 64); err == nil && (!f.Known || replace) {
@@ -295,6 +315,9 @@ func (p *run) flush() {
 
 // finish completes a row and hands it over.
 func (p *run) finish(row Row) {
+	if row.table() != p.table {
+		panic("parse: " + p.line + " gave a row of another table")
+	}
 	p.row = row
 	p.assign(p.given, false)
 	p.assign(p.defaults, false)

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // Row is a pointer to a row of one of the Tables, such as *Interface.
@@ -22,6 +23,7 @@ type Table struct {
 	Name    string
 	Columns []*Column // the key comes first
 	row     reflect.Type
+	batches func() (newRow func() Row)
 	notes   []*Column // fields that a parser fills, and that are no columns
 }
 
@@ -33,8 +35,9 @@ type Column struct {
 	Sample bool // a counter, age or level: its moving is no change
 	Port   bool // holds names of this device's ports
 
-	index int
-	form  string
+	table  *Table
+	offset uintptr // of its field
+	form   string
 }
 
 // Type is the Go type of a column's field.
@@ -49,10 +52,10 @@ const (
 )
 
 func describe[R any](name string) *Table {
-	t := &Table{Name: name, row: reflect.TypeFor[R]()}
+	t := &Table{Name: name, row: reflect.TypeFor[R](), batches: batches[R]}
 	types := map[reflect.Type]Type{reflect.TypeFor[Int](): IntType, reflect.TypeFor[Float](): FloatType, reflect.TypeFor[List](): ListType}
 	for f := range t.row.Fields() {
-		c := &Column{Type: types[f.Type], index: f.Index[0]}
+		c := &Column{Type: types[f.Type], table: t, offset: f.Offset}
 		c.Name, _, _ = strings.Cut(f.Tag.Get("json"), ",")
 		into := &t.Columns
 		for word := range strings.SplitSeq(f.Tag.Get("col"), ",") {
@@ -70,6 +73,19 @@ func describe[R any](name string) *Table {
 		*into = append(*into, c)
 	}
 	return t
+}
+
+// batches returns a source of empty rows, which allocates more of them at once as more are taken.
+func batches[R any]() func() Row {
+	var room []R
+	taken := 0
+	return func() Row {
+		if taken == len(room) {
+			room, taken = make([]R, min(taken+1, 56)), 0
+		}
+		taken++
+		return any(&room[taken-1]).(Row)
+	}
 }
 
 // TableNamed finds a table. It is nil if there is none.
@@ -109,7 +125,30 @@ func (t *Table) Key(r Row) string {
 
 // Field points at a row's field: a *string, *Int, *Float or *List. Each is fit for sql.Rows.Scan, where text must
 // not be NULL.
-func (c *Column) Field(r Row) any { return reflect.ValueOf(r).Elem().Field(c.index).Addr().Interface() }
+func (c *Column) Field(r Row) any {
+	if r.table() != c.table {
+		panic("parse: the column " + c.Name + " is not of the table " + r.table().Name)
+	}
+	return c.in(addressOf(r))
+}
+
+func addressOf(r Row) unsafe.Pointer { return reflect.ValueOf(r).UnsafePointer() }
+
+// in is Field for the address of a row, which must be of the column's table. Reflection takes several times as long.
+//
+//nolint:gosec // the offset and the type both come from the row's struct
+func (c *Column) in(row unsafe.Pointer) any {
+	switch field := unsafe.Add(row, c.offset); c.Type {
+	case TextType:
+		return (*string)(field)
+	case IntType:
+		return (*Int)(field)
+	case FloatType:
+		return (*Float)(field)
+	default:
+		return (*List)(field)
+	}
+}
 
 // Value is a row's value for SQL: a string, int64 or float64, or nil for an unknown number.
 func (c *Column) Value(r Row) any {

@@ -24,6 +24,19 @@ type Float = Number[float64]
 // IntOf is a known whole number.
 func IntOf(n int64) Int { return Int{n, true} }
 
+// intFrom is unknown for a text that is no whole number.
+func intFrom(text string) Int {
+	var n int64
+	for i, b := range []byte(text) {
+		if !isDigit(b) || i == 18 { // a sign, or a number that may overflow
+			n, err := strconv.ParseInt(text, 10, 64)
+			return Int{n, err == nil}
+		}
+		n = n*10 + int64(b-'0')
+	}
+	return Int{n, text != ""}
+}
+
 // FloatOf is a known number.
 func FloatOf(n float64) Float { return Float{n, true} }
 

@@ -1,0 +1,184 @@
+package parse
+
+import (
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// maxSteps bounds the backtracking on one line, so that time is linear in the output's size.
+const maxSteps = 4000
+
+type matcher struct {
+	text     string
+	captures []capture
+	steps    int
+	end      int               // of the last match
+	known    *[2048]knownValue // by the hash of their text; see step.repeats
+}
+
+type knownValue struct {
+	step         *step
+	text, normal string
+}
+
+func isSpace(b byte) bool     { return b == ' ' || b == '\t' }
+func isSeparator(r rune) bool { return r == ' ' || r == ',' || r == '\t' }
+func isWord(b byte) bool      { return isLetter(b) || isDigit(b) }
+
+func skipSpaces(text string, at int) int {
+	for at < len(text) && isSpace(text[at]) {
+		at++
+	}
+	return at
+}
+
+// byteAt gives a line break at the end of the text.
+func byteAt(text string, at int) byte {
+	if at < len(text) {
+		return text[at]
+	}
+	return '\n'
+}
+
+var spaceMayLackAfter, spaceMayLackBefore = setOf(" \t\n:,=)*>"), setOf("\n:,(")
+
+func (m *matcher) match(st *step, at int) bool {
+	text := m.text
+	for st != nil {
+		switch st.kind {
+		case literal:
+			if byteAt(text, at) != st.text[0] || len(st.text) > 1 && !strings.HasPrefix(text[at:], st.text) {
+				return false
+			}
+			at += len(st.text)
+		case space, wrap:
+			from := at
+			if at = skipSpaces(text, at); st.kind == wrap && at < len(text) && text[at] == '\n' {
+				at = skipSpaces(text, at+1)
+			}
+			if at == from && at > 0 && !spaceMayLackAfter[text[at-1]] && !spaceMayLackBefore[byteAt(text, at)] {
+				return false
+			}
+		case lineEnd:
+			if at = skipSpaces(text, at); byteAt(text, at) != '\n' {
+				return false
+			}
+		case constant:
+			m.captures = append(m.captures, capture{st.column, st.text})
+		case choice:
+			kept, last, b := len(m.captures), len(st.choices)-1, byteAt(text, at)
+			if !st.first[b] {
+				return false
+			}
+			for _, c := range st.choices[:last] {
+				if c != nil && c.kind == literal && c.text[0] != b {
+					continue
+				}
+				if m.match(c, at) {
+					return true
+				}
+				m.captures = m.captures[:kept]
+			}
+			st = st.choices[last]
+			continue
+		default:
+			if st.first != nil && !st.first[byteAt(text, at)] {
+				return false
+			}
+			if st.spaces {
+				return m.matchText(st, at)
+			}
+			// The shortest word is tried first. It ends at a space, or where the pattern's next text starts.
+			for end, kept, stops := at, len(m.captures), st.stops; ; m.captures = m.captures[:kept] {
+				if blanks[byteAt(text, end)] {
+					return false
+				}
+				for end++; end < len(text) && !stops[text[end]]; {
+					end++
+				}
+				if m.steps++; m.steps > maxSteps {
+					return false
+				}
+				if !m.take(st, text[at:end]) {
+					continue
+				}
+				if blanks[byteAt(text, end)] { // no longer word is left to come back to
+					at = end
+					break
+				}
+				if m.match(st.next, end) {
+					return true
+				}
+			}
+		}
+		st = st.next
+	}
+	m.end = at
+	return true
+}
+
+// matchText matches a value that may hold spaces, the shortest first, and the steps after it.
+func (m *matcher) matchText(st *step, at int) bool {
+	kept, text := len(m.captures), m.text
+	anything := st.column == nil
+	if anything && m.match(st.next, at) {
+		return true
+	}
+	for end := at + 1; end <= len(text) && text[end-1] != '\n'; end++ {
+		switch {
+		case !isSpace(text[end-1]):
+			for stops := st.stops; end < len(text) && !stops[text[end]]; {
+				end++
+			}
+		case end == at+1 && !anything:
+			return false
+		case !anything || end < len(text) && !st.stops[text[end]]:
+			continue
+		}
+		if st.next == nil && byteAt(text, skipSpaces(text, end)) != '\n' {
+			continue
+		}
+		if m.steps++; m.steps > maxSteps {
+			break
+		}
+		if st.next != nil && st.next.kind == literal && st.next.text[0] != byteAt(text, end) {
+			continue
+		}
+		if m.captures = m.captures[:kept]; m.take(st, text[at:end]) && m.match(st.next, end) {
+			return true
+		}
+	}
+	return false
+}
+
+// take captures a text in its normal form, if it is a value of the step.
+func (m *matcher) take(st *step, text string) bool {
+	ok := true
+	switch {
+	case st.form == nil:
+	case st.repeats && len(m.text) >= 1<<16:
+		text, ok = m.recall(st, text)
+	default:
+		text, ok = st.form(text)
+	}
+	if ok && (st.column != nil || st.kind == count) {
+		m.captures = append(m.captures, capture{st.column, text})
+	}
+	return ok
+}
+
+func (m *matcher) recall(st *step, text string) (string, bool) {
+	if m.known == nil {
+		m.known = new([2048]knownValue)
+	}
+	known := &m.known[xxhash.Sum64String(text)%uint64(len(m.known))]
+	if known.step == st && known.text == text {
+		return known.normal, true
+	}
+	normal, ok := st.form(text)
+	if ok {
+		*known = knownValue{st, text, normal}
+	}
+	return normal, ok
+}
