@@ -109,7 +109,10 @@ func (a *App) collectDemo(ctx context.Context, demo *Demo) error {
 
 // ingestDemoPast gives the IOS routers an older configuration, without its first description, to compare with.
 func (a *App) ingestDemoPast(ctx context.Context, devices []*inventory.Device) error {
-	network := sim.DemoNetwork()
+	if err := a.checkDemoPast(ctx, devices); err != nil {
+		return err
+	}
+	network := sim.HardenedDemo(sim.HardeningSteps)
 	for _, d := range devices {
 		if d.PlatformID != "cisco_ios" && d.PlatformID != "cisco_xe" {
 			continue

@@ -23,6 +23,7 @@ func (a *App) openWorkspace(context.Context) error {
 	a.Workspace = workspace.New(a.DB, a.Inventory)
 	a.Workspace.Resolvers[workspace.AlarmTarget] = workspace.Resolver{Scope: rbac.AlarmsRead, Resolve: a.resolveAlarm}
 	a.Workspace.Resolvers[workspace.CutoverTarget] = workspace.Resolver{Scope: rbac.CutoversRead, Resolve: a.resolveCutover}
+	a.Workspace.Resolvers[workspace.FindingTarget] = workspace.Resolver{Scope: rbac.FindingsRead, Resolve: a.resolveFinding}
 	a.Alarms.Expect(a.Workspace.Windows)
 	a.Catalog.Add(workspacetools.Group{Store: a.Workspace}.Tools()...)
 	a.Schedule.Every("workspace purge", time.Hour, a.Workspace.Purge)

@@ -57,9 +57,10 @@ var (
 // DemoNetwork is a small network with one router of each platform. One link is down, between core-1 and agg-1.
 func DemoNetwork() *Network { return mustNetwork(demoNodes, demoLinks) }
 
-// Demo is the routers of DemoNetwork, with their outputs fixed in Outputs.
+// Demo is the routers of DemoNetwork, hardened but for one lapse, with their outputs fixed in Outputs.
 func Demo() []Router {
-	w := DemoNetwork()
+	w := HardenedDemo(HardeningSteps)
+	w.Configure("acc-1", lapse)
 	routers := w.Routers()
 	for i := range routers {
 		routers[i].network, routers[i].Outputs = nil, w.Outputs(routers[i].Name)

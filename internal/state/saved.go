@@ -85,3 +85,14 @@ func answerIn(exchanges []terminal.Exchange, command string) device.Answer {
 	return device.Answer{Failure: fault.NotFound(NotCollected, "The log doesn't have the command %q.", command).
 		Hint("`netx collect --commands` lists what to run on each platform.")}
 }
+
+// Put stores rows that are parsed already as all of a device's usual tables at a time. It tells no subscriber.
+func (s *Store) Put(ctx context.Context, d *inventory.Device, at db.Time, rows map[*parse.Table][]parse.Row) error {
+	var attempts []*attempt
+	for _, t := range parse.Scheduled() {
+		a := &attempt{Status: Status{Device: d, Table: t, AttemptedAt: at, CollectedAt: at}}
+		a.setRows(rows[t], nil)
+		attempts = append(attempts, a)
+	}
+	return s.write(ctx, [][]*attempt{attempts}, "")
+}

@@ -92,6 +92,7 @@ func (c *console) pages() []*page {
 		taskPages(),
 		notePages(),
 		calendarPages(),
+		checkPages(),
 		skillPages(),
 		c.appPages(),
 		adminPages(),

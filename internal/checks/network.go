@@ -1,0 +1,247 @@
+package checks
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+
+	"netx/internal/db"
+	"netx/internal/inventory"
+	"netx/internal/parse"
+	"netx/internal/state"
+)
+
+// network is the stored state as one run sees it. Each part is read when an expression first asks for it, so a run
+// pays only for the tables that its checks use. It is safe for concurrent use.
+type network struct {
+	ctx     context.Context
+	fail    context.CancelCauseFunc // ends the run at an error of the database
+	store   *Store
+	oldest  db.Time // data from before this is stale
+	batches []*batch
+
+	patterns  sync.Map // text → pattern
+	relations sync.Map // a table and columns → func() relation
+	owners    func() map[string][]*record
+	names     func() map[string]*router
+	exits     func() map[string][]string
+	baselines func() map[string]db.Time
+}
+
+const batchSize = 128
+
+// A batch is devices whose tables are read together.
+type batch struct {
+	routers []*router
+	devices []*inventory.Device
+	tables  map[*parse.Table]func() []sheet
+}
+
+// A router is a device in a run.
+type router struct {
+	opaque
+	*inventory.Device
+	net   *network
+	batch *batch
+	place int // in the batch
+}
+
+func (r *router) Type() ref.Type { return deviceType }
+func (r *router) Value() any     { return r }
+
+// A sheet is one table of one device.
+type sheet struct {
+	router *router
+	table  *parse.Table
+	gap    error // why its rows can't be relied on; a stale sheet still has them, and tells who is joined to whom
+	rows   []*record
+
+	collectedAt db.Time
+
+	mu      sync.Mutex
+	indexes [indexCount]map[string][]*record
+	earlier *sheet
+}
+
+// A record is a row.
+type record struct {
+	opaque
+	row   parse.Row
+	sheet *sheet
+}
+
+func (r *record) Type() ref.Type { return rowTypes[r.sheet.table] }
+func (r *record) Value() any     { return r }
+
+var rowTypes = func() map[*parse.Table]*types.Type {
+	all := map[*parse.Table]*types.Type{}
+	for _, t := range parse.Tables {
+		all[t] = types.NewObjectType("netx." + t.Name)
+	}
+	return all
+}()
+
+// bulky tables are read one device at a time and not kept.
+func bulky(t *parse.Table) bool { return t == parse.Routes || t == parse.ARP || t == parse.MACs }
+
+func (s *Store) newNetwork(ctx context.Context, fail context.CancelCauseFunc, devices []*inventory.Device, now db.Time) *network {
+	n := &network{ctx: ctx, fail: fail, store: s}
+	if s.MaxAge > 0 {
+		n.oldest = now.Add(-s.MaxAge)
+	}
+	n.owners, n.names, n.exits = sync.OnceValue(n.findOwners), sync.OnceValue(n.findNames), sync.OnceValue(n.findExits)
+	n.baselines = sync.OnceValue(n.readBaselines)
+	for part := range slices.Chunk(devices, batchSize) {
+		b := &batch{devices: part, tables: map[*parse.Table]func() []sheet{}}
+		for i, d := range part {
+			b.routers = append(b.routers, &router{Device: d, net: n, batch: b, place: i})
+		}
+		for _, t := range parse.Tables {
+			b.tables[t] = sync.OnceValue(func() []sheet { return n.read(t, state.Query{Devices: part}, b.routers) })
+		}
+		n.batches = append(n.batches, b)
+	}
+	return n
+}
+
+func (n *network) read(t *parse.Table, q state.Query, routers []*router) []sheet {
+	sheets, next := make([]sheet, len(routers)), 0
+	for i, r := range routers {
+		sheets[i].router, sheets[i].table = r, t
+	}
+	err := n.store.state.Each(n.ctx, t, q, func(reading state.Reading[parse.Row]) error {
+		s, records := &sheets[next], make([]record, len(reading.Rows))
+		s.gap, s.collectedAt, s.rows = n.gap(reading.Status), reading.CollectedAt, make([]*record, len(records))
+		for i, row := range reading.Rows {
+			records[i] = record{row: row, sheet: s}
+			s.rows[i] = &records[i]
+		}
+		next++
+		return nil
+	})
+	if err != nil {
+		n.fail(err)
+	}
+	return sheets
+}
+
+// gap is why a table can't be relied on, or nil. A device that lacks the feature has an empty table.
+func (n *network) gap(s state.Status) error {
+	switch {
+	case s.OK() && s.CollectedAt >= n.oldest:
+		return nil
+	case s.Known():
+		return Stale
+	case !s.Unsupported():
+		return NotCollected
+	case s.Table == state.Config || len(state.Commands(s.Device.Platform(), s.Table)) == 0:
+		return Unsupported
+	}
+	return nil
+}
+
+func (r *router) sheet(t *parse.Table) *sheet { return &r.batch.tables[t]()[r.place] }
+
+func (r *router) readAlone(t *parse.Table, previous bool) *sheet {
+	return &r.net.read(t, state.Query{Devices: []*inventory.Device{r.Device}, Previous: previous}, []*router{r})[0]
+}
+
+// everywhere returns a table's rows on all devices, in the inventory's order.
+func (n *network) everywhere(t *parse.Table) (rows []*record) {
+	inParallel(len(n.batches), func(i int) { n.batches[i].tables[t]() })
+	for _, b := range n.batches {
+		for _, r := range b.routers {
+			rows = append(rows, r.sheet(t).rows...)
+		}
+	}
+	return rows
+}
+
+// before returns the sheet as of the collection before.
+func (s *sheet) before() *sheet {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.earlier == nil {
+		if s.earlier = s.router.readAlone(s.table, true); len(s.earlier.rows) > 0 {
+			s.earlier.gap = nil // its age, or an outage since, doesn't spoil the comparison
+		} else if s.earlier.gap != nil {
+			s.earlier.gap = NoHistory
+		}
+	}
+	return s.earlier
+}
+
+// index is a way to look a sheet's rows up.
+type index int
+
+const (
+	byInterface index = iota
+	byPortKey
+	byBundle
+	byKey
+	byPeer
+	indexCount
+)
+
+func (r *record) port() string { return r.sheet.table.Column("interface").Text(r.row) }
+
+func (i index) of(r *record) string {
+	switch i {
+	case byInterface:
+		return r.port()
+	case byPortKey:
+		return parse.PortKey(r.port())
+	case byBundle:
+		return r.row.(*parse.Interface).Bundle
+	case byKey:
+		return r.sheet.table.Key(r.row)
+	}
+	if peer := r.peer(); peer != nil {
+		return peer.ID
+	}
+	return ""
+}
+
+func (s *sheet) lookUp(i index, key string) []*record {
+	if len(s.rows) == 0 {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.indexes[i] == nil {
+		s.indexes[i] = make(map[string][]*record, len(s.rows))
+		for at, r := range s.rows {
+			if key := i.of(r); s.indexes[i][key] == nil {
+				s.indexes[i][key] = s.rows[at : at+1 : at+1]
+			} else {
+				s.indexes[i][key] = append(s.indexes[i][key], r)
+			}
+		}
+	}
+	return s.indexes[i][key]
+}
+
+// on returns the rows of a port, however it is spelled.
+func (s *sheet) on(port string) []*record {
+	if rows := s.lookUp(byInterface, port); rows != nil || len(s.rows) == 0 {
+		return rows
+	}
+	return s.lookUp(byPortKey, parse.PortKey(port))
+}
+
+// first is a field whose value is the first of some rows of the sheet.
+func (s *sheet) first(rows []*record) (ref.Val, error) {
+	switch {
+	case s.gap != nil:
+		return nil, s.gap
+	case len(rows) == 0:
+		return nil, errAbsent
+	}
+	return rows[0], nil
+}
+
+// all is a field whose value is some rows of the sheet.
+func (s *sheet) all(rows []*record) (ref.Val, error) { return listOf(rows), s.gap }
