@@ -124,7 +124,7 @@ func (a *App) checkDemoPast(ctx context.Context, devices []*inventory.Device) er
 		for _, d := range devices {
 			command := d.Platform().Parsers.ConfigCommand
 			if config, ok := network.Output(d.Name, command); ok {
-				log := sim.Transcript(d.PlatformID, d.Name, command, config)
+				log := []byte(sim.Router{Name: d.Name, Platform: d.PlatformID, Username: "demo", Outputs: map[string]string{command: config}}.Log())
 				if _, err := a.State.Ingest(ctx, state.Saved{Device: d, Log: log, At: at, Tables: []*parse.Table{state.Config}}); err != nil {
 					return err
 				}

@@ -65,7 +65,7 @@ func (a *App) ingestDemoOutage(ctx context.Context) error {
 		return err
 	}
 	command := d.Platform().Parsers.ConfigCommand
-	usual, _ := sim.DemoNetwork().Output(d.Name, command)
+	usual, _ := sim.HardenedDemo(sim.HardeningSteps).Output(d.Name, command)
 	slipped := strings.Replace(usual, demoTimer, demoTimer+" ip ospf hello-interval 5\n", 1)
 	for _, version := range []struct {
 		ago    time.Duration

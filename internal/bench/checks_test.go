@@ -47,12 +47,11 @@ func timeChecks(b *testing.B, size int) {
 	file.WriteString("name,host,platform,username,password,area\n")
 	for _, r := range network.Routers() {
 		fmt.Fprintf(&file, "%s,%[1]s.example,%s,u,p,%s\n", r.Name, r.Platform, r.Area)
-		var pairs []string
+		r.Outputs = map[string]string{}
 		for _, command := range collectionCommands(r.Platform) {
-			output, _ := network.Output(r.Name, command)
-			pairs = append(pairs, command, output)
+			r.Outputs[command], _ = network.Output(r.Name, command)
 		}
-		logs[r.Name] = sim.Transcript(r.Platform, r.Name, pairs...)
+		logs[r.Name] = []byte(r.Log())
 	}
 	_, err = inv.Import(ctx, []byte(file.String()), "", nil)
 	must(err)

@@ -178,7 +178,7 @@ func (j *judge) sheet(t *parse.Table) (s *sheet) {
 	if !bulky(t) {
 		s = j.router.sheet(t)
 	} else if s = j.sheets[t]; s == nil {
-		s = j.router.readAlone(t, false)
+		s = j.router.readAlone(t)
 		j.sheets[t] = s
 	}
 	if s.gap == nil {

@@ -70,7 +70,7 @@ func (b *bench) configure(name, config string) {
 	b.t.Helper()
 	d := b.device(name)
 	b.now++
-	log := sim.Transcript(d.PlatformID, name, d.Platform().Parsers.ConfigCommand, config)
+	log := []byte(sim.Router{Name: name, Platform: d.PlatformID, Username: "u", Outputs: map[string]string{d.Platform().Parsers.ConfigCommand: config}}.Log())
 	c, err := b.state.Ingest(b.t.Context(), state.Saved{Device: d, Log: log, At: b.now, Tables: []*parse.Table{state.Config}})
 	if must(b.t, err); !c.Any() {
 		b.t.Fatal(name, c.Tables[0].Failure)

@@ -38,6 +38,7 @@ type batch struct {
 	routers []*router
 	devices []*inventory.Device
 	tables  map[*parse.Table]func() []sheet
+	earlier map[*parse.Table]func() []sheet
 }
 
 // A router is a device in a run.
@@ -95,30 +96,28 @@ func (s *Store) newNetwork(ctx context.Context, fail context.CancelCauseFunc, de
 	n.owners, n.names, n.exits = sync.OnceValue(n.findOwners), sync.OnceValue(n.findNames), sync.OnceValue(n.findExits)
 	n.baselines = sync.OnceValue(n.readBaselines)
 	for part := range slices.Chunk(devices, batchSize) {
-		b := &batch{devices: part, tables: map[*parse.Table]func() []sheet{}}
+		b := &batch{devices: part, tables: map[*parse.Table]func() []sheet{}, earlier: map[*parse.Table]func() []sheet{}}
 		for i, d := range part {
 			b.routers = append(b.routers, &router{Device: d, net: n, batch: b, place: i})
 		}
 		for _, t := range parse.Tables {
-			b.tables[t] = sync.OnceValue(func() []sheet { return n.read(t, state.Query{Devices: part}, b.routers) })
+			b.tables[t] = sync.OnceValue(func() []sheet { return n.read(t, part, b.routers) })
+			b.earlier[t] = sync.OnceValue(func() []sheet { return n.readEarlier(t, part, b.routers) })
 		}
 		n.batches = append(n.batches, b)
 	}
 	return n
 }
 
-func (n *network) read(t *parse.Table, q state.Query, routers []*router) []sheet {
+func (n *network) read(t *parse.Table, devices []*inventory.Device, routers []*router) []sheet {
 	sheets, next := make([]sheet, len(routers)), 0
 	for i, r := range routers {
 		sheets[i].router, sheets[i].table = r, t
 	}
-	err := n.store.state.Each(n.ctx, t, q, func(reading state.Reading[parse.Row]) error {
-		s, records := &sheets[next], make([]record, len(reading.Rows))
-		s.gap, s.collectedAt, s.rows = n.gap(reading.Status), reading.CollectedAt, make([]*record, len(records))
-		for i, row := range reading.Rows {
-			records[i] = record{row: row, sheet: s}
-			s.rows[i] = &records[i]
-		}
+	err := n.store.state.Each(n.ctx, t, state.Query{Devices: devices}, func(reading state.Reading[parse.Row]) error {
+		s := &sheets[next]
+		s.gap, s.collectedAt = n.gap(reading.Status), reading.CollectedAt
+		s.fill(reading.Rows)
 		next++
 		return nil
 	})
@@ -145,8 +144,8 @@ func (n *network) gap(s state.Status) error {
 
 func (r *router) sheet(t *parse.Table) *sheet { return &r.batch.tables[t]()[r.place] }
 
-func (r *router) readAlone(t *parse.Table, previous bool) *sheet {
-	return &r.net.read(t, state.Query{Devices: []*inventory.Device{r.Device}, Previous: previous}, []*router{r})[0]
+func (r *router) readAlone(t *parse.Table) *sheet {
+	return &r.net.read(t, []*inventory.Device{r.Device}, []*router{r})[0]
 }
 
 // everywhere returns a table's rows on all devices, in the inventory's order.
@@ -160,18 +159,41 @@ func (n *network) everywhere(t *parse.Table) (rows []*record) {
 	return rows
 }
 
-// before returns the sheet as of the collection before.
+// before returns the sheet's keys and samples at the collection before.
 func (s *sheet) before() *sheet {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.earlier == nil {
-		if s.earlier = s.router.readAlone(s.table, true); len(s.earlier.rows) > 0 {
-			s.earlier.gap = nil // its age, or an outage since, doesn't spoil the comparison
-		} else if s.earlier.gap != nil {
-			s.earlier.gap = NoHistory
-		}
+	r := s.router
+	if !bulky(s.table) {
+		return &r.batch.earlier[s.table]()[r.place]
+	}
+	if s.earlier == nil { // only the device's own judge has a bulky sheet
+		s.earlier = &r.net.readEarlier(s.table, []*inventory.Device{r.Device}, []*router{r})[0]
 	}
 	return s.earlier
+}
+
+func (n *network) readEarlier(t *parse.Table, devices []*inventory.Device, routers []*router) []sheet {
+	byDevice, err := n.store.state.EarlierSamples(n.ctx, t, devices)
+	if err != nil {
+		n.fail(err)
+	}
+	sheets := make([]sheet, len(routers))
+	for i, r := range routers {
+		s := &sheets[i]
+		if s.router, s.table = r, t; byDevice[r.ID] == nil {
+			s.gap = NoHistory
+		}
+		s.fill(byDevice[r.ID])
+	}
+	return sheets
+}
+
+func (s *sheet) fill(rows []parse.Row) {
+	records := make([]record, len(rows))
+	s.rows = make([]*record, len(rows))
+	for i, row := range rows {
+		records[i] = record{row: row, sheet: s}
+		s.rows[i] = &records[i]
+	}
 }
 
 // index is a way to look a sheet's rows up.

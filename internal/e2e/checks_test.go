@@ -139,7 +139,9 @@ func TestChecksThroughTheirDoors(t *testing.T) {
 			n.Run("user", "revoke", "raj", "findings:read")
 			s := n.Serve("--check-every", "1h", "--check-users", "raj,ana")
 			ana := s.Client(path, n.Key(checkScopes, "--user", "ana"))
-			netxtest.Eventually(t, "ana's scores", func() bool { return ana.Call("list_compliance_scores", nil).Get("result.scores.#").Int() == 3 })
+			netxtest.Eventually(t, "ana's scores", func() bool {
+				return ana.Call("list_compliance_scores", nil).Get("result.scores.#.profile").Raw == `["CIS","HOUSE","NIST","PCI"]`
+			})
 			n.Run("user", "grant", "raj", "findings:read")
 			for _, name := range []string{"raj", "mei"} {
 				wantText(t, n.Run("check", "runs", "--user", name), "!schedule")

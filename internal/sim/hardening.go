@@ -44,13 +44,3 @@ func HardenedDemo(steps int) *Network {
 	}
 	return w
 }
-
-// Transcript is a person's log of a session with a router in which commands gave these outputs, given in pairs.
-func Transcript(platform, name string, pairs ...string) []byte {
-	prompt := strings.NewReplacer("NAME", name, "USER", "demo").Replace(dialects[platform].prompt)
-	var log []byte
-	for i := 0; i < len(pairs); i += 2 {
-		log = append(log, prompt+pairs[i]+"\n"+pairs[i+1]...)
-	}
-	return append(log, prompt...)
-}

@@ -116,7 +116,7 @@ parameters:
 each: bgp_neighbors
 where: row.state == 'established'
 fails: >-
-  row.prefixes_received > params.prefixes && has(row.before) && row.before.state == 'established' &&
+  row.prefixes_received > params.prefixes && has(row.before) && has(row.before.prefixes_received) && row.before.prefixes_received > 0 &&
   row.prefixes_received - row.before.prefixes_received >= params.prefixes && row.prefixes_received >= row.before.prefixes_received * params.factor
 evidence: "{row.before.prefixes_received} → {row.prefixes_received} prefixes"
 advice: Check what the neighbour announces, and set a prefix limit.
