@@ -191,3 +191,5 @@
 "Items to give in each list; up to 10 if left out. The counts are always whole.": "每个列表返回的条目数；省略时最多 10。计数始终是完整的。"
 "The last collection of %s failed. Its routes are from %s.": "%s 最近一次采集失败。其路由采集于 %s。"
 "%s is down, or its only link is.": "%s 已宕机，或其唯一的链路中断。"
+"Only %d of %d sessions and services are listed. queryNetworkState has the rest.": "只列出了 %d 项会话和业务（共 %d 项）。其余请用 queryNetworkState 查询。"
+"Have the fibre checked, or call its carrier.": "请安排检查光纤，或联系线路运营商。"

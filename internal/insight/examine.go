@@ -126,7 +126,10 @@ func (sc *scene) examineEnds(ctx context.Context, f *finding, in *Incident, at d
 	}
 	if in.Cause.FaultyEnd == Between && f.effect != nil { // no configuration takes the light from a fibre
 		cut := sc.describe(f.effect)
-		in.Summary, in.Advice, in.Confidence, in.Cause.Kind, in.Cause.Devices = cut.Summary, cut.Advice, cut.Confidence, cut.Cause.Kind, cut.Cause.Devices
+		in.Summary, in.Confidence, in.Cause.Kind, in.Cause.Devices = cut.Summary, cut.Confidence, cut.Cause.Kind, cut.Cause.Devices
+	}
+	if in.Cause.FaultyEnd == Between {
+		in.Advice = sc.say(i18n.M("Have the fibre checked, or call its carrier."))
 	}
 	return nil
 }

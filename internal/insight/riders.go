@@ -99,6 +99,9 @@ func (q *inquiry) findRiders(ctx context.Context, out *Impact, taken outage, los
 			return err
 		}
 	}
+	if listed := len(out.Sessions) + len(out.Services); listed < out.RiderCount() {
+		q.admit(i18n.M("Only %d of %d sessions and services are listed. queryNetworkState has the rest.", listed, out.RiderCount()))
+	}
 	return nil
 }
 
