@@ -168,7 +168,7 @@ func readReport(sh sheet, row tabular.Row, clock *clock) (r Report, err error) {
 			r.Object, r.Cause = r.Cause, r.Object
 		}
 	}
-	r.Cause, r.Object = redact.Message(nil, r.Cause), redact.Message(nil, r.Object) // an NMS may quote a command
+	r.Cause, r.Object = redact.Mask(nil, r.Cause), redact.Mask(nil, r.Object) // an NMS may quote a command
 	if m := meID.FindStringSubmatch(cmp.Or(r.NEID, r.Object)); m != nil {
 		r.NEID = m[1]
 	}

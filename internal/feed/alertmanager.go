@@ -87,7 +87,7 @@ func (a alert) report(senders *book) alarm.Report {
 	where, sum := sha256.Sum256([]byte(first(a.Labels, hostLabels...))), sha256.Sum256(labels)
 	name := a.Labels["alertname"]
 	r := alarm.Report{Action: alarm.Raise, Key: "am:" + hex.EncodeToString(append(where[:3], sum[:9]...)), EventType: name, Raw: `{"labels":` + string(labels) + `}`,
-		Cause: redact.Message(nil, cmp.Or(first(a.Annotations, "summary", "description", "message"), name)),
+		Cause: redact.Mask(nil, cmp.Or(first(a.Annotations, "summary", "description", "message"), name)),
 		Port:  first(a.Labels, "ifName", "interface", "interface_name", "ifDescr"),
 		Peer:  first(a.Labels, "peer", "neighbor", "bgpPeerRemoteAddr", "neighbor_address")}
 	r.Severity, _ = alarm.ParseSeverity(a.Labels["severity"])
@@ -112,6 +112,6 @@ func (a alert) report(senders *book) alarm.Report {
 			r.Host = cmp.Or(r.Host, value)
 		}
 	}
-	r.Host = redact.Message(nil, cmp.Or(r.Host, first(a.Labels, "device", "job"), webhookFeed)) // a probe's instance is a URL
+	r.Host = redact.Mask(nil, cmp.Or(r.Host, first(a.Labels, "device", "job"), webhookFeed)) // a probe's instance is a URL
 	return r
 }

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // hashFormats names the hashes and ciphers that start with $id$.
 var hashFormats = [...]struct{ prefix, name string }{
@@ -17,7 +20,7 @@ const irreversible = "irreversible-cipher"
 var fences = [...]string{"%^%#", "%@%@", "%$%$", "%#%#", "%+%#", "@%@%"}
 
 func formatTriggers() []string {
-	triggers := append([]string{"://", "private key", `":"`, `": "`}, fences[:]...)
+	triggers := slices.Concat([]string{"private key", `":"`, `": "`}, fences[:], credentialWords)
 	for _, f := range hashFormats {
 		triggers = append(triggers, f.prefix)
 	}
@@ -53,7 +56,7 @@ func isHash(c byte) bool { return isAlnum(c) || strings.IndexByte("./$+=-_", c) 
 
 // formats is the safety net: it finds what is a secret by its form, whatever the words around it.
 func (s *scanner) formats(line string, at int) {
-	word, documents := at, 0
+	word, documents, plain := at, 0, len(line)
 	for i := at; i < len(line); i++ {
 		switch line[i] {
 		case ' ', '\t':
@@ -78,33 +81,28 @@ func (s *scanner) formats(line string, at int) {
 				s.add(line, start, end, "cipher")
 				i = end - 1
 			}
-		case ':':
-			if start, end := urlPassword(line, i); start < end {
-				s.add(line, start, end, "")
-				i = end
-			}
 		case '7':
 			if i == word && strings.HasPrefix(line[i:], "7 ") {
 				if end := skip(line, i+2, notSpace); looksType7(line[i+2 : end]) {
 					s.add(line, i+2, end, "type7")
 				}
 			}
-		case '?', '&':
-			if name := skip(line, i+1, isName); name < len(line) && line[name] == '=' {
-				start, end := assigned(line, name)
-				s.add(line, start, end, "")
-				i = max(i, end-1)
-			}
 		case '{':
 			if documents == 0 && s.nesting < maxNesting && strings.HasPrefix(line[i:], `{"`) {
 				documents++
-				s.json(line, i)
+				if s.json(line, i) > i {
+					plain = i
+				}
 			}
 		case 'P':
 			if strings.HasPrefix(line[i:], "PRIVATE KEY") && strings.Contains(line[max(at, i-32):i], "BEGIN ") {
 				i = s.openKey(line, at, i) - 1
 			}
 		}
+	}
+	// Whatever an answer would hide must go here: a filter or a search could spell it out, and a page would show it.
+	for _, sp := range credentials(line[at:plain], nil) {
+		s.add(line, at+sp.start, at+sp.end, "")
 	}
 }
 

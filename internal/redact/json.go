@@ -19,13 +19,13 @@ var credentialNames = []string{
 
 var lookalikes = []string{"*pagetoken", "nexttoken", "continuationtoken", "progresstoken"}
 
-var credentialHints = sync.OnceValue(func() *finder {
-	return newFinder([]string{
-		"passw", "passph", "pass_", "pass-", "pwd", "secret", "token", "psk", "credential", "authorization", "cookie",
-		"apikey", "api_key", "api-key", "private", "accesskey", "access_key", "access-key", "shared",
-		"bearer ", "://", "netx_", `\u00`, `:\/`,
-	})
-})
+// credentialWords has a part of everything that credentials finds.
+var credentialWords = []string{
+	"passw", "passph", "pass_", "pass-", "pwd", "secret", "token", "psk", "credential", "authorization", "cookie",
+	"apikey", "api_key", "api-key", "private", "accesskey", "access_key", "access-key", "shared", "bearer ", "://", "netx_",
+}
+
+var credentialHints = sync.OnceValue(func() *finder { return newFinder(append([]string{`\u00`, `:\/`}, credentialWords...)) })
 
 func isCredential(name string) bool {
 	is := func(want string) bool { return named(name, want) }
@@ -219,11 +219,17 @@ func assigned(text string, i int) (start, end int) {
 		if q := closingQuote(text, start); q > 0 {
 			return start + 1, q
 		}
-		return start, find(text, start, "\n")
+		if end = find(text, start, "\n"); strings.Trim(text[start+1:end], "; \r") == "" { // it closes a prompt
+			return 0, 0
+		}
+		return start, end
 	}
 	inQuery := from > 0 && (text[from-1] == '?' || text[from-1] == '&')
 	end = skip(text, start, func(c byte) bool { return notSpace(c) && (!inQuery || c != '&' && c != '"') })
 	value := strings.TrimRight(text[start:end], ",;")
+	if strings.Count(value, `"`) == 1 { // it closes a quoted description
+		value = strings.TrimSuffix(value, `"`)
+	}
 	if strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">") || isState(value) || text[i] == ':' && slices.Contains(prose, strings.ToLower(value)) {
 		return end, end
 	}

@@ -81,7 +81,7 @@ func (w *Space) Publish(ctx context.Context, id string, days int) (Publication, 
 			return fault.Invalid("not_publishable", "%s is neither a note nor a maintenance window that has yet to end.", id).
 				Hint("An event becomes a window when it has a selector.")
 		}
-		p.Title, p.Text = redact.Message(nil, p.Title), redact.Message(nil, p.Text)
+		p.Title, p.Text = redact.Mask(nil, p.Title), redact.Mask(nil, p.Text)
 		var others []string
 		if err := c.own(ctx, &others, `SELECT id FROM workspace_publications`, `AND item_id <> ? AND expires_at > ?`, id, now); err != nil {
 			return err

@@ -179,7 +179,7 @@ func (g *Alarms) operations() []*tools.Tool {
 			return in, g.Store.ForgetFeed(ctx, in.Feed)
 		}),
 		g.changer("acknowledgeAlarms", func(ctx context.Context, f alarm.Filter, in AlarmChoice, user string) (int64, error) {
-			return g.Store.Acknowledge(ctx, f, in.Alarms, user, redact.Message(nil, in.Note))
+			return g.Store.Acknowledge(ctx, f, in.Alarms, user, redact.Mask(nil, in.Note))
 		}),
 		g.changer("unacknowledgeAlarms", func(ctx context.Context, f alarm.Filter, in AlarmChoice, _ string) (int64, error) {
 			return g.Store.Acknowledge(ctx, f, in.Alarms, "", "")

@@ -24,5 +24,5 @@ func Mask(p *platform.Platform, text string) string {
 			text = text[:at[len(at)-2]] + redact.Mark + text[at[len(at)-1]:]
 		}
 	}
-	return redact.Message(p, text)
+	return redact.Mask(p, text)
 }

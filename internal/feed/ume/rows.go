@@ -31,8 +31,8 @@ var leadingUUID = regexp.MustCompile(`^([0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-
 // reportOf reads an alarm of the list or of a notification. It returns false for a row that names none.
 func reportOf(row gjson.Result) (alarm.Report, bool) {
 	f := fieldsOf(row)
-	r := alarm.Report{Action: alarm.Raise, Key: f.text("alarmkey", "id"), Object: redact.Message(nil, f.text("objectname")), EventType: f.text("eventtype"),
-		Cause: redact.Message(nil, f.text("nativeprobablecause")), Code: f.text("alarmcode"), RootCause: f.text("rootcausealarmindication"),
+	r := alarm.Report{Action: alarm.Raise, Key: f.text("alarmkey", "id"), Object: redact.Mask(nil, f.text("objectname")), EventType: f.text("eventtype"),
+		Cause: redact.Mask(nil, f.text("nativeprobablecause")), Code: f.text("alarmcode"), RootCause: f.text("rootcausealarmindication"),
 		NotificationID: f.text("notificationid"), Since: timeOf(f["timecreated"]), Raw: row.Raw}
 	r.Key = cmp.Or(r.Key, strings.Join([]string{r.Object, r.EventType, f.text("timecreated"), r.Cause}, "|"))
 	r.NEID = cmp.Or(f.text("neid"), embedded(nePattern, r.Object), embedded(nePattern, r.Key), embedded(leadingUUID, r.Key))
