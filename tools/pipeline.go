@@ -142,7 +142,7 @@ func (p *Pipeline) authorise(call *Call, tool *Tool, name string) error {
 // Lacking refuses a caller who lacks scopes for what they asked.
 func Lacking(what string, scopes rbac.Scopes) error {
 	return fault.Denied(insufficientScope, "Access denied: %s needs the scope %s.", what, scopes).
-		Hint("Both the token and its user must hold it. An admin can run `netx user grant` or `netx token create`.").With(missing{scopes.String()})
+		Hint("Both the token and its user must hold it, and a token's scopes can't be raised. An admin can run `netx token create` for another, or `netx user grant`.").With(missing{scopes.String()})
 }
 
 type missing struct{ scope string }

@@ -94,7 +94,7 @@
 "Clock": "时钟"
 "Power": "电源"
 "Other": "其他"
-"Start here when asked what is wrong. Gives the health of each alarm feed, then the current alarms by severity, kind, device and type, and what is flapping. Reaches no router.": "被问到出了什么问题时从这里开始。给出各告警源的健康状况，再按级别、类别、设备和类型统计当前告警，并列出正在抖动的告警。不会连接路由器。"
+"Start here when asked what is wrong, unless you have findRootCauses. Gives the health of each alarm feed, the three likeliest causes, the current alarms by severity, kind, device and type, and what is flapping. Reaches no router.": "被问到出了什么问题时从这里开始；若有 findRootCauses 则优先用它。给出各告警源的健康状况和最可能的三个根因，再按级别、类别、设备和类型统计当前告警，并列出正在抖动的告警。不会连接路由器。"
 "Part of an id, name, label or address, in any case.": "ID、名称、标签或地址的一部分，不区分大小写。"
 "Search all known devices: those of the network management system, and those that netx logs in to, which have a managed_ne_id. Each record is as of its last_seen_at.": "搜索所有已知设备：网管系统中的设备，以及 netx 可登录的设备（带有 managed_ne_id）。每条记录截至其 last_seen_at。"
 "Get one device's whole inventory record. A name that fits none or several gives candidates.": "获取一台设备的完整资产记录。名称无匹配或有多个匹配时给出候选项。"

@@ -83,7 +83,7 @@
 "This page is past the end; the last is %d.": "此页超出范围；最后一页是 %d。"
 "%s is in the group %s, which this connection's ?groups= leaves out. The token's scopes allow it.": "%s 属于 %s 工具组，当前连接的 ?groups= 未包含该组。令牌的权限范围是允许的。"
 "Access denied: %s needs the scope %s.": "拒绝访问：%s 需要权限范围 %s。"
-"Both the token and its user must hold it. An admin can run `netx user grant` or `netx token create`.": "令牌及其用户都必须拥有该权限。管理员可运行 `netx user grant` 或 `netx token create`。"
+"Both the token and its user must hold it, and a token's scopes can't be raised. An admin can run `netx token create` for another, or `netx user grant`.": "令牌及其用户都必须拥有该权限，且令牌的权限不能提升。管理员可运行 `netx token create` 另建令牌，或运行 `netx user grant`。"
 "Connect with ?groups=%s.": "请使用 ?groups=%s 连接。"
 "Did you mean %s?": "你是指 %s 吗？"
 "Give them like {\"name\": \"value\"}.": "请写成 {\"name\": \"value\"} 的形式。"

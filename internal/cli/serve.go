@@ -28,8 +28,9 @@ func (c *serveCommand) Run(e *Env) error {
 func greeting(e *Env, s *app.Serving) []string {
 	name, url := "netx", s.URL+"/mcp"
 	lines := []string{e.T(i18n.M("netx is serving MCP at %s", url))}
+	url += "?groups=ops,topology,bizMonitor,insight"
 	if s.Demo != nil {
-		name, url = "netx-demo", url+"?groups=ops,topology,bizMonitor,insight"
+		name = "netx-demo"
 		lines = append(lines, e.T(i18n.M("The network is simulated: %d routers on this machine, with one link down. Add --demo to any netx command to work on it.", len(s.Demo.Routers))))
 	}
 	file, err := filepath.Abs(s.TokenFile)

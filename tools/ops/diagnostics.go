@@ -58,7 +58,7 @@ var classNames = [...]i18n.Msg{
 
 func (g *Alarms) runNmsDiagnostics() *tools.Tool {
 	return tools.Define(alarmSpec("runNmsDiagnostics",
-		i18n.M("Start here when asked what is wrong. Gives the health of each alarm feed, then the current alarms by severity, kind, device and type, and what is flapping. Reaches no router.")), g.diagnose)
+		i18n.M("Start here when asked what is wrong, unless you have findRootCauses. Gives the health of each alarm feed, the three likeliest causes, the current alarms by severity, kind, device and type, and what is flapping. Reaches no router.")), g.diagnose)
 }
 
 func (g *Alarms) diagnose(ctx context.Context, call *tools.Call, _ struct{}) (out diagnostics, err error) {
