@@ -68,8 +68,13 @@ func read[T any](ctx context.Context, s *Store, sc Scope, query string, w db.Whe
 		return nil, false, err
 	}
 	limit := cmp.Or(sc.Limit, DefaultLimit)
-	err = s.db.Select(ctx, &rows, query+w.SQL()+" ORDER BY "+order+" LIMIT ?", append(w.Args, limit+1)...)
-	return rows[:min(len(rows), limit)], len(rows) > limit, err
+	var found []*T // a growing slice of the rows themselves would copy each many times
+	err = s.db.Select(ctx, &found, query+w.SQL()+" ORDER BY "+order+" LIMIT ?", append(w.Args, limit+1)...)
+	rows = slices.Grow(rows, min(len(found), limit))
+	for _, row := range found[:min(len(found), limit)] {
+		rows = append(rows, *row)
+	}
+	return rows, len(found) > limit, err
 }
 
 // Current returns the current alarms, gravest and then newest first, and whether the limit cut them. From plays no part.

@@ -108,8 +108,24 @@ type Freshness struct {
 
 // Freshness sums up each table that was ever attempted, leaving out the devices that it doesn't apply to.
 func (s *Store) Freshness(ctx context.Context) (tables []Freshness, err error) {
+	fleet, err := s.inventory.Fleet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m, err := s.memo.Latest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m.summing.Lock()
+	defer m.summing.Unlock()
+	if m.fleet == fleet {
+		return slices.Clone(m.freshness), nil
+	}
 	err = s.db.Select(ctx, &tables, `SELECT tbl, COUNT(NULLIF(collected_at, 0)) AS collected, COUNT(NULLIF(failing_since, 0)) AS failing,
 		COALESCE(MIN(NULLIF(collected_at, 0)), 0) AS oldest FROM state_tables
 		WHERE device_id IN (SELECT id FROM devices) AND failure NOT LIKE ? GROUP BY tbl ORDER BY tbl`, `%"`+parse.Unsupported+`"%`)
+	if err == nil {
+		m.fleet, m.freshness = fleet, slices.Clone(tables)
+	}
 	return tables, err
 }

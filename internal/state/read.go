@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"netx/internal/db"
 	"netx/internal/inventory"
@@ -90,22 +91,29 @@ func (s *Store) moments(ctx context.Context, t *parse.Table, q Query, extra stri
 	if t == parse.Routes && extra != "" {
 		batch = 4
 	}
-	for devices := range slices.Chunk(q.Devices, batch) {
-		var w db.Where
-		query := "SELECT " + headColumns + extra + " FROM state_tables"
-		if q.Snapshot != "" {
-			query = "SELECT device_id, attempted_at, failure, collected_at, row_count" + extra + " FROM state_snapshots"
-			w.Add("snapshot = ?", q.Snapshot)
-		}
-		w.Add("tbl = ?", t.Name)
-		among(&w, devices)
-		var rows []head
-		if err := s.db.Select(ctx, &rows, query+w.SQL(), w.Args...); err != nil {
+	read := func(devices []*inventory.Device) (map[string]*head, error) {
+		return s.heads(ctx, t, q.Snapshot, extra, devices)
+	}
+	if extra == "" && q.Snapshot == "" && len(q.Devices) > batch {
+		m, err := s.memo.Latest(ctx)
+		if err != nil {
 			return err
 		}
-		heads := make(map[string]*head, len(rows))
-		for i := range rows {
-			heads[rows[i].DeviceID] = &rows[i]
+		read = m.remembering(t, read)
+	}
+	batches := slices.Collect(slices.Chunk(q.Devices, batch))
+	var ahead func() (map[string]*head, error)
+	for i, devices := range batches {
+		if ahead == nil {
+			ahead = func() (map[string]*head, error) { return read(devices) }
+		}
+		heads, err := ahead()
+		if ahead = nil; err != nil {
+			return err
+		}
+		if extra != "" && t != parse.Routes && i+1 < len(batches) { // the next batch is read while this one is unpacked
+			ahead = sync.OnceValues(func() (map[string]*head, error) { return read(batches[i+1]) })
+			go ahead() //nolint:errcheck // the next call gives the same error
 		}
 		for _, d := range devices {
 			m, err := s.moment(ctx, d, t, q, heads[d.ID])
@@ -118,6 +126,25 @@ func (s *Store) moments(ctx context.Context, t *parse.Table, q Query, extra stri
 		}
 	}
 	return nil
+}
+
+// heads reads the stored rows of those devices that have one, by id.
+func (s *Store) heads(ctx context.Context, t *parse.Table, snapshot, extra string, devices []*inventory.Device) (map[string]*head, error) {
+	var w db.Where
+	query := "SELECT " + headColumns + extra + " FROM state_tables"
+	if snapshot != "" {
+		query = "SELECT device_id, attempted_at, failure, collected_at, row_count" + extra + " FROM state_snapshots"
+		w.Add("snapshot = ?", snapshot)
+	}
+	w.Add("tbl = ?", t.Name)
+	among(&w, devices)
+	rows := make([]head, 0, len(devices))
+	err := s.db.Select(ctx, &rows, query+w.SQL(), w.Args...)
+	heads := make(map[string]*head, len(rows))
+	for i := range rows {
+		heads[rows[i].DeviceID] = &rows[i]
+	}
+	return heads, err
 }
 
 // among limits a query to devices, of which there may be none.

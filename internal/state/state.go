@@ -68,6 +68,7 @@ type Store struct {
 	devices   *device.Service
 	secretKey []byte
 	log       *slog.Logger
+	memo      *db.Cached[*memo]
 
 	subscribers []func(context.Context, []Collected) error
 
@@ -78,7 +79,8 @@ type Store struct {
 
 // New returns the store. secretKey keys the fingerprints of the secrets in configurations.
 func New(settings Settings, d *db.DB, inv *inventory.Store, devices *device.Service, secretKey []byte, log *slog.Logger) *Store {
-	return &Store{Settings: settings, db: d, inventory: inv, devices: devices, secretKey: secretKey, log: log, refreshes: map[string]int{}}
+	return &Store{Settings: settings, db: d, inventory: inv, devices: devices, secretKey: secretKey, log: log, refreshes: map[string]int{},
+		memo: db.NewCached(d, Topic, func(context.Context) (*memo, error) { return &memo{heads: map[headKey]*head{}}, nil })}
 }
 
 // Topic is bumped by every write to the store, for db.Cached.
