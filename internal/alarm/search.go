@@ -26,7 +26,8 @@ type Filter struct {
 // Each of these chooses the current alarms, and tells SQLite how to find them.
 const (
 	nodeCurrent   = "a.cleared_at = 0"     // by the index of nodes
-	rankedCurrent = "a.cleared_at < 1"     // by the indexes of time and severity
+	rankedCurrent = "a.cleared_at < 1"     // by the indexes of when they were raised, and of severity
+	seenCurrent   = "a.cleared_at <= 0"    // by the index of when they were last seen
 	scanCurrent   = "a.cleared_at + 0 = 0" // by no such index, which is slower than the table when all rows are read
 )
 
@@ -62,7 +63,7 @@ func (sel *selection) from(columns ...string) string {
 	case sel.indexed, sel.covered && inIndex:
 		return sel.fromWhere(nodeCurrent)
 	case sel.recent:
-		return sel.fromWhere(rankedCurrent)
+		return sel.fromWhere(seenCurrent)
 	}
 	return sel.fromWhere(scanCurrent)
 }
@@ -179,8 +180,9 @@ func (s *Store) List(ctx context.Context, f Filter, o Order, offset, limit int, 
 	}
 	order += ", a.alarm_key, a.id"
 	from := sel.from("id")
-	if (o.By == "time_created" || o.By == "last_seen_at") && !sel.indexed && (sel.covered || f.Keyword != "") { // the page is soon full, or the table is read nearly in order
-		from = sel.fromWhere(rankedCurrent)
+	// An index in the page's order soon fills it, or else leads through the table at little more than a scan's cost.
+	if current := map[string]string{"time_created": rankedCurrent, "last_seen_at": seenCurrent}[o.By]; current != "" && !sel.indexed {
+		from = sel.fromWhere(current)
 	}
 	if o.By == "perceived_severity" && sel.tallied {
 		rows, err = s.rowsBySeverity(ctx, f.Severities, o.Ascending, offset, limit)

@@ -93,7 +93,10 @@ func (e *estate) build() {
 		work()
 		fmt.Printf("building %d devices: %s took %.1f s\n", e.size, name, time.Since(start).Seconds())
 	}
-	step("collection", func() { collect(e.b, e.Install, e.size) })
+	step("collection", func() {
+		collect(e.b, e.Install, e.size)
+		e.Run("collect", "acc-1,agg-1,agg-2,agg-4,core-*", "--tables", "routes")
+	})
 	e.open(func(a *app.App) {
 		step("alarms", func() { e.raiseAlarms(a) })
 		step("workspace", func() {

@@ -34,9 +34,9 @@ CREATE TABLE alarms (
     raw_json        TEXT NOT NULL
 );
 CREATE INDEX alarms_current ON alarms (node, severity, kind, cleared_at) WHERE cleared_at = 0;
--- These three spell "current" in their own way, so that SQLite uses them only for a query that asks to.
+-- These three spell "current" in ways of their own, so that SQLite uses them only for a query that asks to.
 CREATE INDEX alarms_newest ON alarms (raised_at) WHERE cleared_at < 1;
-CREATE INDEX alarms_seen ON alarms (last_seen_at, alarm_key DESC) WHERE cleared_at < 1;
+CREATE INDEX alarms_seen ON alarms (last_seen_at, alarm_key DESC) WHERE cleared_at <= 0;
 CREATE INDEX alarms_gravest ON alarms (severity, raised_at) WHERE cleared_at < 1;
 CREATE INDEX alarms_flapping ON alarms (flapping_until) WHERE flapping_until > 0;
 

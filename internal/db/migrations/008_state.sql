@@ -33,7 +33,7 @@ CREATE TABLE state_versions (
     outputs             BYTES,
     PRIMARY KEY (device_id, tbl, at)
 );
-CREATE INDEX state_versions_at ON state_versions (at);
+CREATE INDEX state_versions_at ON state_versions (at) WHERE added + removed + changed > 0;
 
 CREATE TABLE state_samples (
     tbl       TEXT NOT NULL,
