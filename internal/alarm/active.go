@@ -27,7 +27,7 @@ func (s *Store) Active(ctx context.Context, sc Scope) (alarms []Alarm, more bool
 	} else { // each half has an index
 		current := sc.where()
 		current.Add(nodeCurrent)
-		w.Add("a.id IN (SELECT a.id FROM alarms a"+current.SQL()+" UNION SELECT id FROM alarms WHERE flapping_until > 0 AND flapping_until > ?)", append(current.Args, db.Now())...)
+		w.Add("a.id IN (SELECT a.id FROM alarms a"+current.SQL()+" UNION ALL SELECT id FROM alarms WHERE flapping_until > 0 AND flapping_until > ?)", append(current.Args, db.Now())...)
 	}
 	between(&w, "a.raised_at", "a.raised_at", sc.From, sc.To)
 	if alarms, more, err = read[Alarm](ctx, s, sc, "SELECT "+columns+" FROM alarms a", w, "a.id DESC"); err != nil {

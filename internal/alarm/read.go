@@ -38,7 +38,7 @@ func (sc Scope) where() db.Where {
 		}
 	}
 	if nodes != nil {
-		w.Add("a.node IN ("+strings.Join(nodes, " UNION ")+")", slices.Concat(devices.Args, nes.Args)...)
+		w.Add("a.node IN ("+strings.Join(nodes, " UNION ALL ")+")", slices.Concat(devices.Args, nes.Args)...)
 	}
 	db.In(&w, "a.kind", sc.Kinds)
 	db.In(&w, "a.node", sc.Nodes)
