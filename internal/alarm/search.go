@@ -84,7 +84,11 @@ func (s *Store) selection(ctx context.Context, f Filter) (*selection, error) {
 		sel.Add("a.node IN (SELECT node FROM alarm_nodes"+nodes.SQL()+")", nodes.Args...)
 	}
 	sel.indexed = len(nodes.Args)+len(f.DeviceIDs)+len(f.NEIDs) > 0
-	db.In(&sel.Where, "a.severity", f.Severities)
+	if len(f.Severities) > 1 { // or SQLite would sort them all, where the index of times gives a page at once
+		db.In(&sel.Where, "a.severity + 0", f.Severities)
+	} else {
+		db.In(&sel.Where, "a.severity", f.Severities)
+	}
 	sel.covered = f.Port+f.Source+f.EventType+f.Keyword == "" && f.From|f.To == 0 && f.Acked == nil
 	sel.recent = f.From != 0
 	sel.tallied = sel.covered && !sel.indexed && !sel.cleared && len(f.Kinds) == 0

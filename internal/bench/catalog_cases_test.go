@@ -40,11 +40,11 @@ var toolUses = map[string][]use{
 	"aggregateNmsAlarms":    {{scans: allDevices}},
 	"runNmsDiagnostics":     {{scans: allAlarms}},
 	"findRootCauses":        {{scans: allAlarms}},
-	"assessImpact":          {{with: `{"devices":["agg-1"]}`, scans: theMap}},
+	"assessImpact":          {{with: `{"devices":["agg-1"]}`, scans: allAlarms}},
 	"getTimeline":           {{scans: allAlarms}, {label: "device", with: `{"selector":"$device"}`, scans: allDevices}},
 	"getShiftReport":        {{scans: allAlarms}},
-	"locateAddress":         {{with: `{"address":"10.255.0.7"}`, scans: allDevices}},
-	"tracePath":             {{with: `{"from":"$device","to":"10.255.0.1"}`, scans: allDevices}},
+	"locateAddress":         {{with: `{"address":"$host"}`, scans: allState}},
+	"tracePath":             {{with: `{"from":"acc-1","to":"agg-4"}`, scans: "route tables"}},
 	"aggregateNmsAlarmsRaw": {{with: `{"group_by":"alarm_kind"}`, scans: allAlarms}, {label: "two fields", with: `{"group_by":"alarm_kind","group_by2":"ne_location"}`, scans: allAlarms}},
 	"sqlQueryNms":           {{with: `{"sql":"SELECT perceived_severity, count(*) FROM ume_alarms_current GROUP BY 1"}`, scans: allAlarms}},
 	"execManagedNe":         {{with: `{"ne_id":"$ios","commands":["show version"]}`, scans: aRouter}},
@@ -56,6 +56,7 @@ var toolUses = map[string][]use{
 	"query_findings":         {{scans: allDevices}},
 	"list_compliance_scores": {{scans: allDevices}},
 	"get_script":             {{with: `{"slug":"bgp-neighbor-audit"}`}},
+	"maintenance_check":      {{with: `{"target":"agg-1"}`}},
 	"searchOutputs":          {{with: `{"query":"10.255.0.77"}`, scans: allState}},
 	"diffConfig":             {{scans: allDevices}, {label: "device", with: `{"selector":"$device"}`}},
 	"refreshNetworkState":    {{with: `{"selector":"$ios"}`, scans: aRouter}},
@@ -151,8 +152,8 @@ var commandUses = map[string][]use{
 	"impact":              {{with: "impact agg-1", scans: allAlarms}},
 	"timeline":            {{with: "timeline $device", scans: allDevices}},
 	"shift":               {{scans: allAlarms}},
-	"locate":              {{with: "locate 10.255.0.7", scans: allDevices}},
-	"trace":               {{with: "trace $device 10.255.0.1", scans: allDevices}},
+	"locate":              {{with: "locate $host", scans: allState}},
+	"trace":               {{with: "trace acc-1 agg-4", scans: "route tables"}},
 	"collect":             {{with: "collect $ios", scans: aRouter}},
 	"check run":           {{with: "check --fail-on never --allow-unchecked", scans: allState}},
 	"check show":          {{with: "check show bgp-neighbor-audit"}},
@@ -209,7 +210,7 @@ var pageUses = map[string][]use{
 	"/findings":                {{with: "/findings", scans: allDevices}},
 	"/compliance":              {{with: "/compliance", scans: allDevices}},
 	"/maps/{view}":             {{with: "/maps/site", scans: allAlarms}, {label: "whole", with: "/maps/whole", scans: allAlarms}},
-	"/maps/{view}/about":       {{with: "/maps/site/about?node=$device", scans: theMap}},
+	"/maps/{view}/about":       {{with: "/maps/site/about?node=$device", scans: allAlarms}},
 	"/skills/{name}/{file...}": {{with: "/skills/netx-ops/"}},
 	"/cutovers/{id}":           {{with: "/cutovers/$cutover"}},
 	"/cutovers/{id}/plan":      {{with: "/cutovers/$cutover/plan"}},
@@ -218,7 +219,7 @@ var pageUses = map[string][]use{
 }
 
 // wildcards fill the address of a page that has no use listed.
-var wildcards = strings.NewReplacer("{device}", "$device", "tasks/{id}", "tasks/${new:task}", "notes/{id}", "notes/${new:note}")
+var wildcards = strings.NewReplacer("{device}", "$device", "tasks/{id}", "tasks/${new:task}", "notes/{id}", "notes/${new:note}", "calendar/{id}", "calendar/${new:event}")
 
 // expand fills in a use's $ names, and makes the things that they stand for. $n is new each time.
 func (t *trial) expand(text string) string {
@@ -232,6 +233,9 @@ func (t *trial) expand(text string) string {
 			return t.server.URL
 		case "device":
 			return fmt.Sprint("acc-", 1+t.random.IntN(t.size*9/10))
+		case "host":
+			hosts := t.network.Hosts()
+			return hosts[t.random.IntN(len(hosts))].IP
 		case "ios":
 			return t.ios
 		case "job":
