@@ -72,6 +72,10 @@ func TestTenJobs(t *testing.T) {
 				"locations.0.kind=access_port", "locations.0.device="+host.Router, "locations.0.port="+host.Port, "locations.0.ip="+host.IP, "locations.0.vlan=10")
 		}
 	})
+	job(t, s, s.Token, "why did compliance drop", func(t *testing.T, call caller) {
+		wantText(t, call("list_compliance_scores", `{"profile_id":"PCI"}`).Raw, `"moved_by"`, "snmp-write-community", `"to":"failed"`, `"devices":["acc-1"]`)
+		wantText(t, call("getTimeline", `{"selector":"acc-1","types":["config"]}`).Raw, "+ snmp-server community", "!public")
+	})
 	job(t, s, s.Token, "draw this site", func(t *testing.T, call caller) {
 		const north = `{"node_id":"acc-1","image":true}`
 		wantText(t, call("queryTopologyNeighborhood", north).Raw, "acc-1", "agg-1", "agg-3", "!acc-2")
