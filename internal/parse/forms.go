@@ -118,30 +118,9 @@ func MAC(text string) (string, bool) {
 	return string(mac), true
 }
 
-// dottedQuad is the length of the canonical IPv4 address with which a text starts, or 0. Most values of a large table
-// are such, and need only be recognised.
-func dottedQuad(text string) int {
-	at := 0
-	for part := 0; ; part++ {
-		from, n := at, 0
-		for ; at < len(text) && at < from+3 && isDigit(text[at]); at++ {
-			n = n*10 + int(text[at]-'0')
-		}
-		switch {
-		case at == from || n > 255 || text[from] == '0' && at > from+1:
-			return 0
-		case part == 3:
-			return at
-		case at == len(text) || text[at] != '.':
-			return 0
-		}
-		at++
-	}
-}
-
 // IP puts an address in its canonical form, without a zone.
 func IP(text string) (string, bool) {
-	if text != "" && dottedQuad(text) == len(text) {
+	if text != "" && skimIPv4(text) == len(text) {
 		return text, true
 	}
 	if strings.IndexByte(text, ':') < 0 {
@@ -156,10 +135,8 @@ func IP(text string) (string, bool) {
 
 // cidr reads an address with a length or a mask, which may have a label before it. One with neither is a host.
 func cidr(text string) (string, bool) {
-	if end := dottedQuad(text); end > 0 && end+1 < len(text) && text[end] == '/' && isDigit(text[end+1]) && text[end+1] != '0' {
-		if n := intFrom(text[end+1:]); n.Known && n.N <= 32 {
-			return text, true
-		}
+	if text != "" && skimPrefix(text) == len(text) {
+		return text, true
 	}
 	address, length, ok := strings.Cut(text, "/")
 	if !ok {

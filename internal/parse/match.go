@@ -1,9 +1,8 @@
 package parse
 
 import (
+	"math/bits"
 	"strings"
-
-	"github.com/cespare/xxhash/v2"
 )
 
 // maxSteps bounds the backtracking on one line, so that time is linear in the output's size.
@@ -67,47 +66,51 @@ func (m *matcher) match(st *step, at int) bool {
 		case constant:
 			m.captures = append(m.captures, capture{st.column, st.text})
 		case choice:
-			kept, last, b := len(m.captures), len(st.choices)-1, byteAt(text, at)
-			if !st.first[b] {
+			viable := st.viable[byteAt(text, at)]
+			if viable == 0 {
 				return false
 			}
-			for _, c := range st.choices[:last] {
-				if c != nil && c.kind == literal && c.text[0] != b {
-					continue
-				}
-				if m.match(c, at) {
+			for kept := len(m.captures); viable&(viable-1) != 0; viable &= viable - 1 {
+				if m.match(st.choices[bits.TrailingZeros32(viable)], at) {
 					return true
 				}
 				m.captures = m.captures[:kept]
 			}
-			st = st.choices[last]
+			st = st.choices[bits.TrailingZeros32(viable)] // the last leaves nothing to come back to
 			continue
 		default:
-			if st.first != nil && !st.first[byteAt(text, at)] {
-				return false
-			}
 			if st.spaces {
 				return m.matchText(st, at)
 			}
+			if b := byteAt(text, at); blanks[b] || st.first != nil && !st.first[b] {
+				return false
+			}
 			// The shortest word is tried first. It ends at a space, or where the pattern's next text starts.
 			for end, kept, stops := at, len(m.captures), st.stops; ; m.captures = m.captures[:kept] {
-				if blanks[byteAt(text, end)] {
-					return false
-				}
-				for end++; end < len(text) && !stops[text[end]]; {
-					end++
-				}
 				if m.steps++; m.steps > maxSteps {
 					return false
 				}
-				if !m.take(st, text[at:end]) {
-					continue
+				ok := false
+				if st.skim != nil && end == at {
+					end += st.skim(text[at:])
+					ok = end > at && stops[byteAt(text, end)]
+				}
+				if ok {
+					m.captures = append(m.captures, capture{st.column, text[at:end]})
+				} else {
+					for end++; end < len(text) && !stops[text[end]]; {
+						end++
+					}
+					ok = m.take(st, text[at:end])
 				}
 				if blanks[byteAt(text, end)] { // no longer word is left to come back to
+					if !ok {
+						return false
+					}
 					at = end
 					break
 				}
-				if m.match(st.next, end) {
+				if ok && m.match(st.next, end) {
 					return true
 				}
 			}
@@ -172,7 +175,11 @@ func (m *matcher) recall(st *step, text string) (string, bool) {
 	if m.known == nil {
 		m.known = new([2048]knownValue)
 	}
-	known := &m.known[xxhash.Sum64String(text)%uint64(len(m.known))]
+	hash := uint(len(text))
+	for _, b := range []byte(text[max(0, len(text)-8):]) { // ports differ at their ends
+		hash = hash*37 + uint(b)
+	}
+	known := &m.known[hash%uint(len(m.known))]
 	if known.step == st && known.text == text {
 		return known.normal, true
 	}

@@ -2,6 +2,7 @@ package parse_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -186,6 +187,23 @@ func TestAnUnfamiliarLineDoesNotAbort(t *testing.T) {
 		const news = "Note: release 27 adds this line.\n"
 		if got, err := rowsJSON(s.name, s.command, news+s.raw+news); want != "[]" && got != want {
 			t.Errorf("%s, %s: %v", s.name, s.command, err)
+		}
+	}
+}
+
+func TestALargeTableKeepsEachRowsOwnPort(t *testing.T) {
+	const routes = 5000
+	text := []byte("Destination/Mask    Proto   Pre  Cost      Flags NextHop         Interface\n")
+	for i := range routes {
+		text = fmt.Appendf(text, "10.%d.%d.0/24  OSPF  10  %d  D  10.0.0.1  GE%d/0/0.1000\n", i>>8, i&255, i, i%70)
+	}
+	_, rows, err := vendors.ByID("huawei_vrp").Parsers.Parse("display ip routing-table", string(text))
+	if len(rows) != routes {
+		t.Fatal(len(rows), err)
+	}
+	for i, r := range parse.As[*parse.Route](rows) {
+		if r.Interface != fmt.Sprintf("GigabitEthernet%d/0/0.1000", i%70) || r.Metric != parse.IntOf(int64(i)) || r.Protocol != "ospf" {
+			t.Fatalf("row %d is %+v", i, r)
 		}
 	}
 }

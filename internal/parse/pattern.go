@@ -28,10 +28,12 @@ type step struct {
 	form    form
 	spaces  bool // a value may hold spaces
 	choices []*step
-	next    *step    // of a choice: what follows all its alternatives
-	first   *byteSet // see starts; set for a choice, and for a value whose form tells
-	stops   *byteSet // the bytes before which a value may end
-	repeats bool     // few values fill many rows, so their forms are worth remembering
+	viable  *[256]uint32          // of a choice: a bit for each alternative that can start with the byte
+	skim    func(text string) int // if set, the length of a value in normal form that starts the text, or 0
+	next    *step                 // of a choice: what follows all its alternatives
+	first   *byteSet              // see starts; set for a choice, and for a value whose form tells
+	stops   *byteSet              // the bytes before which a value may end
+	repeats bool                  // few values fill many rows, so their forms are worth remembering
 }
 
 type stepKind uint8
@@ -82,6 +84,9 @@ func (s *Set) compilePattern(t *Table, source string, next *step) *step {
 	if st.kind == value || st.kind == count {
 		st.stops = setOf(" \t\n")
 		st.next.markStarts(st.stops)
+		if st.spaces || st.stops['.'] || st.stops['/'] && st.column != nil && st.column.form == "cidr" || slices.Contains(st.stops['0':'9'+1], true) {
+			st.skim = nil // a shorter value would have to be tried first
+		}
 		st.repeats = st.column != nil && (st.column.Port || st.column.form == "protocol")
 	}
 	return st
@@ -100,10 +105,17 @@ func (s *Set) compileChoice(t *Table, source string, next *step) *step {
 		case c == '|' && depth == 1:
 			parts, start = append(parts, source[start:i]), i+1
 		case c == '>':
-			st := &step{kind: choice, first: new(byteSet), next: s.compilePattern(t, source[i+1:], next)}
-			for _, part := range append(parts, source[start:i]) {
-				c := s.compilePattern(t, part, st.next)
-				st.choices, st.first = append(st.choices, c), st.first.or(c.starts())
+			st := &step{kind: choice, first: new(byteSet), viable: new([256]uint32), next: s.compilePattern(t, source[i+1:], next)}
+			if len(parts) >= 32 {
+				panic("parse: too many alternatives in " + source)
+			}
+			for n, part := range append(parts, source[start:i]) {
+				st.choices = append(st.choices, s.compilePattern(t, part, st.next))
+				for b, starts := range st.choices[n].starts() {
+					if starts {
+						st.first[b], st.viable[b] = true, st.viable[b]|1<<n
+					}
+				}
 			}
 			return st
 		}
@@ -121,7 +133,7 @@ func (s *Set) compileValue(t *Table, name string) *step {
 	switch name {
 	case "":
 	case "#":
-		st.kind, st.form, st.first = count, whole, digits
+		st.kind, st.form, st.first, st.skim = count, whole, digits, skimDigits
 	case "9":
 		st.form = decimal
 	default:
@@ -131,8 +143,14 @@ func (s *Set) compileValue(t *Table, name string) *step {
 			panic(fmt.Sprintf("parse: %s has no column %q", t.Name, name))
 		}
 		st.form = s.formOf(st.column)
-		if f := st.column.form; (f == "cidr" || f == "ip" || f == "hop") && how == "" && !isConstant {
-			st.first = addressStarts
+		switch c := st.column; {
+		case how != "" || isConstant:
+		case c.form == "cidr":
+			st.first, st.skim = addressStarts, skimPrefix
+		case c.form == "ip" || c.form == "hop":
+			st.first, st.skim = addressStarts, skimHost
+		case c.form == "" && c.Type == IntType:
+			st.first, st.skim = digits, skimDigits
 		}
 	}
 	if how == "n" {

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -194,12 +195,17 @@ var (
 )
 
 func (p *run) apply(r *rule) {
+	for _, c := range p.captures {
+		if c.column == nil {
+			p.declared, p.counted = p.declared+declaredIn(c.text), true
+		}
+	}
 	switch r.verb {
 	case "row":
 		p.start()
 		p.continued = false
-		p.opening = append(p.opening[:0], p.captures...)
 		p.assign(p.captures, false)
+		p.opening, p.captures = p.captures, p.opening[:0]
 	case "also": // another row, with what it doesn't say taken from the last "row" line
 		p.start()
 		p.assign(p.captures, false)
@@ -250,12 +256,14 @@ func (p *run) apply(r *rule) {
 	case "bad":
 		p.broken = true
 	}
-	for _, c := range p.captures {
-		if c.column == nil {
-			n, _ := strconv.ParseInt(c.text, 10, 32) // too large a number comes back as the largest
-			p.declared, p.counted = p.declared+int(n), true
-		}
+}
+
+// declaredIn takes too large a number as the largest.
+func declaredIn(number string) int {
+	if n := intFrom(number); n.Known && n.N < math.MaxInt32 {
+		return int(n.N)
 	}
+	return math.MaxInt32
 }
 
 // isParticular holds for what a "more" line says of its own row alone.
@@ -273,9 +281,12 @@ func (p *run) start() {
 
 // assign stores values in the current row. A column keeps its first value unless replace is set.
 func (p *run) assign(values []capture, replace bool) {
-	if len(values) == 0 {
-		return
+	if len(values) > 0 {
+		p.store(values, replace)
 	}
+}
+
+func (p *run) store(values []capture, replace bool) {
 	row := addressOf(p.row)
 	for _, c := range values {
 		if c.column == nil {
