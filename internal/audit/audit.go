@@ -146,15 +146,17 @@ func (l *Log) write(batch []Entry) error {
 // If it fails, they must not be sent.
 func (l *Log) Commands(ctx context.Context, entries []Entry) error {
 	now := db.Now()
-	return l.db.Tx(ctx, func(tx *db.Tx) error {
-		for i := range entries {
-			e := &entries[i]
-			e.At, e.Action, e.Outcome = now, Command, Pending
-			e.clip()
-			if err := tx.Get(ctx, &e.ID, `INSERT INTO `+columns+` VALUES (`+db.Marks(11)+`) RETURNING id`, e.values(nil)...); err != nil {
-				return err
-			}
-		}
-		return nil
+	ids, err := l.db.InsertIDs(ctx, columns, len(entries), func(args []any, i int) []any {
+		e := &entries[i]
+		e.At, e.Action, e.Outcome = now, Command, Pending
+		e.clip()
+		return e.values(args)
 	})
+	if err != nil {
+		return err
+	}
+	for i, id := range ids {
+		entries[i].ID = id
+	}
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"netx/internal/db"
@@ -84,11 +85,13 @@ func (r *run) start(ctx context.Context) error {
 			devices = append(devices, st.device)
 		}
 	}
-	known, err := s.inventory.Contacts(ctx, devices)
-	if err == nil {
-		err = s.record(ctx, r.plan)
-	}
-	if err != nil {
+	var known map[string]inventory.Contact
+	var reading sync.WaitGroup
+	reading.Go(func() { // while the audit rows are on their way to the disk
+		known, _ = s.inventory.Contacts(context.WithoutCancel(ctx), devices) // without them, every contact is news
+	})
+	err := s.record(ctx, r.plan)
+	if reading.Wait(); err != nil {
 		r.cancel(err)
 		s.running.Done()
 		return err

@@ -174,10 +174,17 @@ func set(c *parse.Column, row parse.Row, cell string) {
 	}
 }
 
-// Neither constructor fails with valid options.
+const shortText = 1 << 10
+
+// No constructor fails with valid options.
 var (
 	encoder = sync.OnceValue(func() *zstd.Encoder {
 		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
+		return e
+	})
+	// For a short text, building a table of codes takes most of the time, both ways, and saves few bytes.
+	shortEncoder = sync.OnceValue(func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(shortText), zstd.WithNoEntropyCompression(true))
 		return e
 	})
 	decoder = sync.OnceValue(func() *zstd.Decoder {
@@ -186,7 +193,12 @@ var (
 	})
 )
 
-func pack[T ~string | ~[]byte](text T) []byte { return encoder().EncodeAll([]byte(text), nil) }
+func pack[T ~string | ~[]byte](text T) []byte {
+	if len(text) < shortText {
+		return shortEncoder().EncodeAll([]byte(text), nil)
+	}
+	return encoder().EncodeAll([]byte(text), nil)
+}
 
 func unpack(packed []byte) (string, error) {
 	text, err := decoder().DecodeAll(packed, nil)

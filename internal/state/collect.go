@@ -73,8 +73,33 @@ const (
 	routesMaxOutput = 512 << 20
 )
 
-// writeBatch is how many devices may share a transaction.
-const writeBatch = 64
+// writeBatch is how many devices may share a transaction, and writeWait how long the first waits for the others.
+const (
+	writeBatch = 64
+	writeWait  = 250 * time.Millisecond
+)
+
+// finished is a device's part of a collection, ready to be stored.
+type finished struct {
+	device.Answers
+	attempts []*attempt
+}
+
+func gather(first finished, queue <-chan finished) []finished {
+	batch, due := []finished{first}, time.After(writeWait)
+	for len(batch) < writeBatch {
+		select {
+		case next, ok := <-queue:
+			if !ok {
+				return batch
+			}
+			batch = append(batch, next)
+		case <-due:
+			return batch
+		}
+	}
+	return batch
+}
 
 // Collect logs in to the devices and stores what they show. A device's failure is in its outcome and is no error.
 // The outcomes are in the order of the devices' names; after an error they cover only the devices that were finished.
@@ -85,10 +110,6 @@ func (s *Store) Collect(ctx context.Context, r Request) ([]Collected, error) {
 	concurrency := cmp.Or(r.concurrency, s.Settings.Concurrency)
 	if slices.Contains(r.Tables, parse.Routes) { // each device may bring a million rows
 		concurrency = min(concurrency, 8)
-	}
-	type finished struct {
-		device.Answers
-		attempts []*attempt
 	}
 	surveying, stop := context.WithCancel(ctx)
 	defer stop()
@@ -109,10 +130,10 @@ func (s *Store) Collect(ctx context.Context, r Request) ([]Collected, error) {
 	var collected []Collected
 	var writeErr error
 	for first := range queue {
-		batch, attempts := []finished{first}, [][]*attempt{first.attempts}
-		for len(queue) > 0 && len(batch) < writeBatch {
-			next := <-queue
-			batch, attempts = append(batch, next), append(attempts, next.attempts)
+		batch := gather(first, queue)
+		attempts := make([][]*attempt, len(batch))
+		for i, f := range batch {
+			attempts[i] = f.attempts
 		}
 		if err := s.write(keep, attempts, r.Snapshot); err != nil {
 			writeErr = err

@@ -184,6 +184,12 @@ func (s *session) echoed(typed string, from *int) bool {
 
 // exchange types a line and returns what the router prints for it, which is partial if there is an error.
 func (s *session) exchange(ctx context.Context, line string) (raw []byte, sent bool, err error) {
+	return s.typeLine(ctx, line, false)
+}
+
+// typeLine is exchange. A setting has no output that could hold the prompt's text, so a prompt that comes straight
+// after its echo needs no Enter to confirm it.
+func (s *session) typeLine(ctx context.Context, line string, setting bool) (raw []byte, sent bool, err error) {
 	s.screen.forget()
 	if err := s.send(line + "\n"); err != nil {
 		return nil, false, err
@@ -192,6 +198,10 @@ func (s *session) exchange(ctx context.Context, line string) (raw []byte, sent b
 	err = s.watch(ctx, func(silent int) (bool, error) {
 		if !s.echoed(line, &w.from) {
 			return false, nil
+		}
+		if setting && w.presses == 0 && s.screen.start == w.from && s.atPrompt() {
+			w.ending.first = w.from
+			return true, nil
 		}
 		return w.look(silent)
 	})

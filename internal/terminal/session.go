@@ -91,7 +91,7 @@ func (s *session) prepare(ctx context.Context) error {
 		return err
 	}
 	for _, line := range s.rules.Setup {
-		raw, _, err := s.exchange(ctx, line)
+		raw, _, err := s.typeLine(ctx, line, true)
 		if err != nil {
 			return err
 		}
