@@ -137,10 +137,17 @@ func (c *cutoverCapture) Run(e *Env) error {
 		}
 		in.Logs = append(in.Logs, bizmonitor.LogFile{Device: device, Path: path})
 	}
+	var err error
 	if in.Logs != nil {
-		return e.Do("importCutoverLogs", in, captureColumns...)
+		err = e.Do("importCutoverLogs", in, captureColumns...)
+	} else {
+		err = e.Do(cutover.CaptureTool, in.CaptureInput, captureColumns...)
 	}
-	return e.Do(cutover.CaptureTool, in.CaptureInput, captureColumns...)
+	if err == nil && in.Phase == cutover.After && !e.JSON { // a column of "success" reads like a pass
+		fmt.Fprintln(e.Out)
+		_, err = ReportFlags{}.report(e, bizmonitor.BoardInput{Named: c.named()})
+	}
+	return err
 }
 
 // ReportFlags say where a report goes.

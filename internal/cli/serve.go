@@ -28,7 +28,7 @@ func (c *serveCommand) Run(e *Env) error {
 func greeting(e *Env, s *app.Serving) []string {
 	name, url := "netx", s.URL+"/mcp"
 	lines := []string{e.T(i18n.M("netx is serving MCP at %s", url))}
-	url += "?groups=ops,topology,bizMonitor,insight"
+	url += "?groups=ops,topology,bizMonitor,insight,automation"
 	if s.Demo != nil {
 		name = "netx-demo"
 		lines = append(lines, e.T(i18n.M("The network is simulated: %d routers on this machine, with one link down. Add --demo to any netx command to work on it.", len(s.Demo.Routers))))

@@ -62,6 +62,7 @@ func TestChecksThroughTheirDoors(t *testing.T) {
 		n.Run("collect")
 		n.Run("check", "approve", "*")
 		first := small(admin.Call("runChecks", nil)).Get("data")
+		wantText(t, first.Get("next").Str, "run_id="+first.Get("run.run_id").Str)
 		wantEqual(t, "the planted fault", admin.Call("query_findings", `{"check":"interface-down"}`).Get("result.findings.#.device").Raw, `["agg-1","core-1"]`)
 		wantText(t, admin.Call("query_findings", `{"category":"routing"}`).Raw, `"total":0`)
 

@@ -111,7 +111,7 @@ func TestACiscoToHuaweiMoveWithSeededFaults(t *testing.T) {
 		report, _ := cutoverReport(t, n, "CHG-1")
 		wantEqual(t, "before the work", report.Get("verdict").Str, "not_checked")
 		work()
-		n.Run("cutover", "capture", "chg-1", "after")
+		wantText(t, n.Run("--table", "cutover", "capture", "chg-1", "after"), "CHG-1: Not accepted")
 		page, book := filepath.Join(n.Dir, "report.html"), filepath.Join(n.Dir, "report.xlsx")
 		cutoverReport(t, n, "CHG-1", "-o", book)
 		report, reds := cutoverReport(t, n, "CHG-1", "-o", page)

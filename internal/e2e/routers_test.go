@@ -151,7 +151,7 @@ func TestDemoAnswersOnEveryPlatform(t *testing.T) {
 	t.Parallel()
 	n := netxtest.New(t, "")
 	s := n.Serve("--demo")
-	wantText(t, s.Output(), "simulated", "claude mcp add", "data-demo", "!"+s.Token)
+	wantText(t, s.Output(), "simulated", "claude mcp add", "insight,automation", "data-demo", "!"+s.Token)
 	c := s.Client("/mcp", s.Token)
 	for selector, command := range map[string]string{"!vendor=huawei,!platform=hp_comware": "show version", "platform=huawei_vrp,platform=hp_comware": "display version"} {
 		summary := c.Call("execManagedNe", map[string]any{"selector": selector, "commands": command, "async": false, "max_bytes": 100000}).Get("data.summary")

@@ -70,6 +70,10 @@ func (g Group) runChecks() *tools.Tool {
 			in.Limit = math.MaxInt32
 		}
 		out.Findings = findings(call, r.Report, checks.Filter{Offset: in.Offset, Limit: in.Limit}, true, out)
+		if out.Next != "" { // without the run's id, the offset would count the findings of earlier runs too
+			out.Next = call.T(i18n.M("Partial: %d of %d findings. Call query_findings, in the group automation, with run_id=%s, detail=true and offset=%d.",
+				len(out.Findings.Findings), out.Total, r.ID, out.NextOffset))
+		}
 		return out, nil
 	})
 }
