@@ -131,7 +131,7 @@ label: A secret is stored in clear
 description: Whoever sees the configuration or a backup of it has the password or key. SNMP has rules of its own.
 category: compliance
 severity: high
-controls: {CIS: "3.11", NIST: IA-5(1), PCI: 8.3.2}
+controls: {CIS: "3.11", NIST: IA-5, PCI: 8.3.2}
 fails: config.secrets.filter(l, l.encoding == 'clear' && !l.text.contains('snmp') && !l.text.endsWith(' 7'))
 advice: Store it in the platform's hashed or encrypted form, and change it.
 zh: {label: 密钥以明文保存, advice: 改用平台的哈希或加密形式保存，并更换该密钥。}

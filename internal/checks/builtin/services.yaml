@@ -3,7 +3,7 @@ label: Telnet is enabled
 description: Telnet sends passwords in clear.
 category: compliance
 severity: high
-controls: {CIS: "12.6", NIST: AC-17(2), PCI: 2.2.7}
+controls: {CIS: "4.6", NIST: AC-17(2), PCI: 2.2.7}
 except: frr
 fails:
   ios iosxe: config.find('line vty').filter(l, !l.has('no exec') && (!l.has('transport input') || l.has('transport input ... telnet|all')))
@@ -249,7 +249,7 @@ description: Whoever can forge NTP can move the clock, and with it the logs and 
 category: compliance
 difficulty: intermediate
 severity: low
-controls: {CIS: "8.4", NIST: SC-45, PCI: 10.6.3}
+controls: {CIS: "8.4", NIST: SC-45, PCI: 10.6.2}
 except: frr
 fails:
   ios iosxe nxos eos zxros: "!config.has('ntp authenticate') || !config.has('ntp server ... key')"
