@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"cel.dev/cel-go/cel"
-	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
@@ -22,7 +21,7 @@ const costLimit = 2_000_000
 
 // plan is a check as it runs on one platform.
 type plan struct {
-	where, fails      cel.Program // where may be nil
+	where, fails      expression // where may be nil
 	subject, evidence template
 }
 
@@ -31,7 +30,7 @@ type template []piece
 
 type piece struct {
 	text  string
-	value cel.Program // follows text; nil at the end
+	value expression // follows text; nil at the end
 }
 
 // prepare lets each platform's plan be compiled when it is first needed. A platform with no rule has a nil one.
@@ -114,7 +113,7 @@ func (c *Check) plan(env *cel.Env, where, fails string) (*plan, error) {
 }
 
 // program compiles an expression that must have one of these types, if any is given.
-func (c *Check) program(env *cel.Env, part, source string, kinds ...*types.Type) (cel.Program, error) {
+func (c *Check) program(env *cel.Env, part, source string, kinds ...*types.Type) (expression, error) {
 	tree, issues := env.Compile(source)
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
@@ -128,12 +127,11 @@ func (c *Check) program(env *cel.Env, part, source string, kinds ...*types.Type)
 	if !fits {
 		return nil, fmt.Errorf("%s must be true or false, and is of the type %s", part, tree.OutputType())
 	}
-	options := []cel.ProgramOption{cel.EvalOptions(cel.OptOptimize)}
-	// Counting slows an expression down, and a built-in one with no loop has nothing to count.
-	if c.Source != "" || len(ast.MatchDescendants(ast.NavigateAST(tree.NativeRep()), ast.KindMatcher(ast.ComprehensionKind))) > 0 {
-		options = append(options, cel.CostLimit(costLimit), cel.CostTracking(searchCost{}))
+	t := translator{env, tree.NativeRep()}
+	if c.Source != "" { // a user's expression may do anything, so all of it is counted
+		return t.interpreted(t.tree.Expr(), true)
 	}
-	return env.Program(tree, options...)
+	return t.direct(t.tree.Expr())
 }
 
 var braces = regexp.MustCompile(`\{([^{}]+)\}`)

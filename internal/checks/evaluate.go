@@ -10,7 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
@@ -79,15 +78,24 @@ func inParallel(n int, work func(int)) {
 func (s *Store) evaluate(ctx context.Context, e *evaluation, chosen []*inventory.Device) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
+	wanted := make(map[*inventory.Device]bool, len(chosen))
+	for _, d := range chosen {
+		wanted[d] = true
+	}
 	n := s.newNetwork(ctx, fail, e.fleet, e.at)
+	var judged []*parse.Table
 	for _, c := range e.checks {
 		if len(c.Same) > 0 {
 			c.relation = n.relation(c.table, c.Same...)
 		}
+		if c.table != nil && !bulky(c.table) && !slices.Contains(judged, c.table) {
+			judged = append(judged, c.table)
+		}
 	}
-	wanted := make(map[*inventory.Device]bool, len(chosen))
-	for _, d := range chosen {
-		wanted[d] = true
+	for _, b := range n.batches {
+		if !slices.ContainsFunc(b.devices, func(d *inventory.Device) bool { return !wanted[d] }) {
+			b.readTogether(judged)
+		}
 	}
 	e.verdicts = make([]*verdict, len(e.fleet))
 	inParallel(len(n.batches), func(i int) {
@@ -125,13 +133,18 @@ type judge struct {
 func (j *judge) Parent() interpreter.Activation { return nil }
 
 func (j *judge) ResolveName(name string) (any, bool) {
+	value := j.variable(name)
+	return value, value != nil
+}
+
+func (j *judge) variable(name string) ref.Val {
 	switch name {
 	case "row":
-		return j.row, true
+		return j.row
 	case "far":
-		return j.far, true
+		return j.far
 	case "device":
-		return j.router, true
+		return j.router
 	case "config", "drift":
 		j.read = true
 	}
@@ -140,7 +153,7 @@ func (j *judge) ResolveName(name string) (any, bool) {
 		value = j.load(name)
 		j.values[name] = value
 	}
-	return value, value != nil
+	return value
 }
 
 func (j *judge) load(name string) ref.Val {
@@ -226,8 +239,14 @@ func (j *judge) check(c *runningCheck) (Outcome, bool) {
 	}
 	j.spent, j.read = 0, false
 	outcome, first := Inapplicable, len(j.hits)
+	var partners [][][]*record
+	if c.relation != nil && len(rows) > 0 {
+		if partners = c.relation()[rows[0].sheet]; partners == nil {
+			return Inapplicable, true
+		}
+	}
 	for _, j.row = range rows {
-		o := j.pairs(c, p)
+		o := j.pairs(c, p, partners)
 		if o.Unchecked() {
 			j.hits = append(j.hits, hit{subject: j.subject(p), undecided: true})
 		}
@@ -247,12 +266,12 @@ func worse(a, b Outcome) Outcome {
 }
 
 // pairs judges the row, beside each of its partners if the check has any, as far as the first failure.
-func (j *judge) pairs(c *runningCheck, p *plan) Outcome {
+func (j *judge) pairs(c *runningCheck, p *plan, partners [][][]*record) Outcome {
 	if c.relation == nil {
 		return j.one(c, p)
 	}
 	outcome := Inapplicable
-	for _, group := range c.relation()[j.row] {
+	for _, group := range partners[j.row.place] {
 		for _, j.far = range group {
 			if j.far.sheet != j.row.sheet && outcome != Failed && outcome != Broken {
 				outcome = worse(outcome, j.one(c, p))
@@ -299,11 +318,8 @@ func (j *judge) one(c *runningCheck, p *plan) Outcome {
 	return Failed
 }
 
-func (j *judge) value(p cel.Program) (ref.Val, error) {
-	value, details, err := p.Eval(j)
-	if details != nil && details.ActualCost() != nil {
-		j.spent += *details.ActualCost()
-	}
+func (j *judge) value(e expression) (ref.Val, error) {
+	value, err := e(j)
 	if j.spent > costLimit {
 		return nil, errTooCostly
 	}

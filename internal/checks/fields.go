@@ -51,18 +51,18 @@ func rowFields(t *parse.Table) map[string]field {
 	for _, c := range t.Columns {
 		fields[c.Name] = columnField(c)
 	}
-	onPort := func(t *parse.Table, pick func(*sheet, []*record) (ref.Val, error)) func(*record) (ref.Val, error) {
-		return func(r *record) (ref.Val, error) {
+	onPort := func(t *parse.Table) field {
+		return fieldOf(rowTypes[t], func(r *record) (ref.Val, error) {
 			s := r.sheet.router.sheet(t)
-			return pick(s, s.on(r.port()))
-		}
+			return s.one(r.knownPort.get(func() *record { return firstOf(s.on(r.port())) }))
+		})
 	}
 	if t.Column("interface") != nil && t != parse.Interfaces {
-		fields["port"] = fieldOf(rowTypes[parse.Interfaces], onPort(parse.Interfaces, (*sheet).first))
+		fields["port"] = onPort(parse.Interfaces)
 	}
 	switch t {
 	case parse.Interfaces:
-		fields["ospf"] = fieldOf(rowTypes[parse.OSPFInterfaces], onPort(parse.OSPFInterfaces, (*sheet).first))
+		fields["ospf"] = onPort(parse.OSPFInterfaces)
 		fields["members"] = fieldOf(types.NewListType(rowTypes[t]), func(r *record) (ref.Val, error) {
 			return r.sheet.all(r.sheet.lookUp(byBundle, r.port()))
 		})
@@ -72,7 +72,10 @@ func rowFields(t *parse.Table) map[string]field {
 			return textList(subnets), r.sheet.gap
 		})
 	case parse.OSPFInterfaces:
-		fields["neighbors"] = fieldOf(types.NewListType(rowTypes[parse.OSPFNeighbors]), onPort(parse.OSPFNeighbors, (*sheet).all))
+		fields["neighbors"] = fieldOf(types.NewListType(rowTypes[parse.OSPFNeighbors]), func(r *record) (ref.Val, error) {
+			s := r.sheet.router.sheet(parse.OSPFNeighbors)
+			return s.all(s.on(r.port()))
+		})
 	case parse.Neighbors:
 		fields["far_port"] = fieldOf(rowTypes[parse.Interfaces], farPort)
 		fallthrough

@@ -40,7 +40,12 @@ func (opaque) ConvertToNative(reflect.Type) (any, error) { return nil, errors.Er
 func (opaque) ConvertToType(ref.Type) ref.Val            { return types.NewErr("use one of the object's fields") }
 func (opaque) Equal(ref.Val) ref.Val                     { return types.NewErr("compare the objects' fields") }
 
+var emptyList = types.NewRefValList(types.DefaultTypeAdapter, nil)
+
 func listOf[T ref.Val](items []T) ref.Val {
+	if len(items) == 0 {
+		return emptyList
+	}
 	values := make([]ref.Val, len(items))
 	for i, item := range items {
 		values[i] = item

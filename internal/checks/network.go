@@ -48,6 +48,8 @@ type router struct {
 	net   *network
 	batch *batch
 	place int // in the batch
+
+	knownNeighbors lazy[[]*router]
 }
 
 func (r *router) Type() ref.Type { return deviceType }
@@ -72,6 +74,21 @@ type record struct {
 	opaque
 	row   parse.Row
 	sheet *sheet
+	place int // in the sheet
+
+	knownPeer lazy[*router]
+	knownPort lazy[*record] // an interface's row of OSPF, and any other row's interface
+}
+
+// lazy is a value that many checks ask for, and the first one finds.
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+}
+
+func (l *lazy[T]) get(find func() T) T {
+	l.once.Do(func() { l.value = find() })
+	return l.value
 }
 
 func (r *record) Type() ref.Type { return rowTypes[r.sheet.table] }
@@ -101,7 +118,7 @@ func (s *Store) newNetwork(ctx context.Context, fail context.CancelCauseFunc, de
 			b.routers = append(b.routers, &router{Device: d, net: n, batch: b, place: i})
 		}
 		for _, t := range parse.Tables {
-			b.tables[t] = sync.OnceValue(func() []sheet { return n.read(t, part, b.routers) })
+			b.tables[t] = sync.OnceValue(func() []sheet { return n.read([]*parse.Table{t}, part, b.routers)[0] })
 			b.earlier[t] = sync.OnceValue(func() []sheet { return n.readEarlier(t, part, b.routers) })
 		}
 		n.batches = append(n.batches, b)
@@ -109,17 +126,27 @@ func (s *Store) newNetwork(ctx context.Context, fail context.CancelCauseFunc, de
 	return n
 }
 
-func (n *network) read(t *parse.Table, devices []*inventory.Device, routers []*router) []sheet {
-	sheets, next := make([]sheet, len(routers)), 0
-	for i, r := range routers {
-		sheets[i].router, sheets[i].table = r, t
+// readTogether has the first use of any of these tables read them all. It comes before any use.
+func (b *batch) readTogether(tables []*parse.Table) {
+	all := sync.OnceValue(func() [][]sheet { return b.routers[0].net.read(tables, b.devices, b.routers) })
+	for i, t := range tables {
+		b.tables[t] = func() []sheet { return all()[i] }
 	}
-	err := n.store.state.Each(n.ctx, t, state.Query{Devices: devices}, func(reading state.Reading[parse.Row]) error {
-		s := &sheets[next]
+}
+
+// read returns, for each table, the sheet of each router.
+func (n *network) read(tables []*parse.Table, devices []*inventory.Device, routers []*router) [][]sheet {
+	sheets := make([][]sheet, len(tables))
+	for i, t := range tables {
+		sheets[i] = make([]sheet, len(routers))
+		for place, r := range routers {
+			sheets[i][place].router, sheets[i][place].table = r, t
+		}
+	}
+	err := n.store.state.Several(n.ctx, tables, devices, func(table, device int, reading state.Reading[parse.Row]) {
+		s := &sheets[table][device]
 		s.gap, s.collectedAt = n.gap(reading.Status), reading.CollectedAt
 		s.fill(reading.Rows)
-		next++
-		return nil
 	})
 	if err != nil {
 		n.fail(err)
@@ -145,7 +172,7 @@ func (n *network) gap(s state.Status) error {
 func (r *router) sheet(t *parse.Table) *sheet { return &r.batch.tables[t]()[r.place] }
 
 func (r *router) readAlone(t *parse.Table) *sheet {
-	return &r.net.read(t, []*inventory.Device{r.Device}, []*router{r})[0]
+	return &r.net.read([]*parse.Table{t}, []*inventory.Device{r.Device}, []*router{r})[0][0]
 }
 
 // everywhere returns a table's rows on all devices, in the inventory's order.
@@ -191,7 +218,7 @@ func (s *sheet) fill(rows []parse.Row) {
 	records := make([]record, len(rows))
 	s.rows = make([]*record, len(rows))
 	for i, row := range rows {
-		records[i] = record{row: row, sheet: s}
+		records[i] = record{row: row, sheet: s, place: i}
 		s.rows[i] = &records[i]
 	}
 }
@@ -255,14 +282,24 @@ func (s *sheet) on(port string) []*record {
 }
 
 // first is a field whose value is the first of some rows of the sheet.
-func (s *sheet) first(rows []*record) (ref.Val, error) {
+func (s *sheet) first(rows []*record) (ref.Val, error) { return s.one(firstOf(rows)) }
+
+func firstOf(rows []*record) *record {
+	if len(rows) == 0 {
+		return nil
+	}
+	return rows[0]
+}
+
+// one is a field whose value is a row of the sheet, which may be nil.
+func (s *sheet) one(row *record) (ref.Val, error) {
 	switch {
 	case s.gap != nil:
 		return nil, s.gap
-	case len(rows) == 0:
+	case row == nil:
 		return nil, errAbsent
 	}
-	return rows[0], nil
+	return row, nil
 }
 
 // all is a field whose value is some rows of the sheet.

@@ -11,8 +11,9 @@ import (
 	"netx/internal/parse"
 )
 
-// A relation gives each row the groups of rows that it has something in common with.
-type relation map[*record][][]*record
+// A relation gives each row of a sheet, by its place, the groups of rows that it has something in common with.
+// It leaves out a sheet that has no such row.
+type relation map[*sheet][][][]*record
 
 // An interface has several addresses, so these two stand in `same` for columns.
 const (
@@ -80,7 +81,12 @@ func (n *network) relate(t *parse.Table, columns []string) relation {
 		}
 		partners := slices.CompactFunc(slices.Clone(group), func(a, b *record) bool { return a.sheet == b.sheet })
 		for _, r := range group {
-			related[r] = append(related[r], partners[:min(len(partners), maxPartners+1)])
+			rows := related[r.sheet]
+			if rows == nil {
+				rows = make([][][]*record, len(r.sheet.rows))
+				related[r.sheet] = rows
+			}
+			rows[r.place] = append(rows[r.place], partners[:min(len(partners), maxPartners+1)])
 		}
 	}
 	return related
@@ -203,7 +209,9 @@ func withoutDomain(name string) string {
 }
 
 // peer is the device of the inventory that a row names as its neighbour, or nil.
-func (r *record) peer() *router {
+func (r *record) peer() *router { return r.knownPeer.get(r.findPeer) }
+
+func (r *record) findPeer() *router {
 	n := r.sheet.router.net
 	if heard, ok := r.row.(*parse.Neighbor); ok {
 		name, _, _ := strings.Cut(strings.ToLower(heard.RemoteName), "(") // CDP on NX-OS adds the serial number
@@ -220,7 +228,9 @@ func (r *record) peer() *router {
 }
 
 // neighbors returns the other devices that a device hears, or that it alone shares a working subnet with.
-func (r *router) neighbors() (peers []*router) {
+func (r *router) neighbors() []*router { return r.knownNeighbors.get(r.findNeighbors) }
+
+func (r *router) findNeighbors() (peers []*router) {
 	seen := map[*router]bool{r: true, nil: true}
 	add := func(peer *router) {
 		if !seen[peer] {
@@ -230,10 +240,10 @@ func (r *router) neighbors() (peers []*router) {
 	for _, heard := range r.sheet(parse.Neighbors).rows {
 		add(heard.peer())
 	}
-	subnets := r.net.relation(parse.Interfaces, sameSubnet)()
-	for _, port := range r.sheet(parse.Interfaces).rows {
-		for _, group := range subnets[port] {
-			if len(group) == 2 && port.row.(*parse.Interface).Oper == parse.Up {
+	ports := r.sheet(parse.Interfaces)
+	for place, subnets := range r.net.relation(parse.Interfaces, sameSubnet)()[ports] {
+		for _, group := range subnets {
+			if len(group) == 2 && ports.rows[place].row.(*parse.Interface).Oper == parse.Up {
 				add(group[0].sheet.router)
 				add(group[1].sheet.router)
 			}
