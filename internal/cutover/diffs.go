@@ -86,7 +86,8 @@ func (w *sheetWriter) write(f *finding) {
 	for _, text := range [...]string{f.rule, string(f.oldKind), string(f.newKind), strings.Join(f.changes, " "), f.port, f.was, f.left, f.now} {
 		b = append(append(b, '\t'), text...)
 	}
-	s.text = append(b, '\n')
+	b = append(b, '\n')
+	s.text = b
 	if s.count++; s.count%partSize == 0 {
 		w.flush(f.verdict, s)
 	}
@@ -212,7 +213,7 @@ func (p partReader) diff(i, seq int) Diff {
 
 func (r *rules) statusOf(cells row) string {
 	if cells == nil {
-		return "gone"
+		return gone
 	}
 	return cmp.Or(printed(r.status, cells, "/"), "—")
 }
@@ -294,7 +295,7 @@ func (s *Store) readPart(ctx context.Context, runID, sheet string, verdict Verdi
 
 // mayHold rules out, cheaply, most of the findings that a search can't match.
 func mayHold(plan *Plan, findings []byte, text string) bool {
-	if strings.Contains("gone", text) || slices.ContainsFunc(plan.Members, func(m Member) bool { return strings.Contains(strings.ToLower(m.Name), text) }) {
+	if strings.Contains(gone, text) || slices.ContainsFunc(plan.Members, func(m Member) bool { return strings.Contains(strings.ToLower(m.Name), text) }) {
 		return true
 	}
 	findings = bytes.ToLower(findings)
@@ -322,3 +323,6 @@ func (s *Store) Diff(ctx context.Context, run *Run, sheet string, seq int) (Diff
 	}
 	return diffs[0], nil
 }
+
+// gone is shown for a side that no longer has the row.
+const gone = "gone"

@@ -231,7 +231,7 @@ func (j *judge) move(v *view, i int32, was row, c *course, d *demand) {
 
 // decide gives the verdict on a row that is due.
 func (j *judge) decide(f *finding, a arrival, old, fresh fate, left bool, v *view) {
-	matches := func(pattern func(old, new fate) bool) bool { return pattern(old, fresh) }
+	matches := func(pattern func(old, fresh fate) bool) bool { return pattern(old, fresh) }
 	success := slices.IndexFunc(j.success, matches)
 	if len(j.success) == 0 && left && a.quality >= healthy {
 		success = 0

@@ -26,7 +26,7 @@ type rules struct {
 	fields               []*field // by column
 	key, compare, status []*field
 	keep                 func(row) bool
-	success, anomaly     []func(old, new fate) bool
+	success, anomaly     []func(old, fresh fate) bool
 	// The columns that tie a row to a port, or -1: the port's name, or else an address on it.
 	port, address, vrf int
 	keyedByPort        bool
@@ -233,7 +233,7 @@ func (r *rules) test(path, name, op string, values []string) (func(row) bool, er
 	return func(cells row) bool { return holds(f.normal(cells)) != negated }, nil
 }
 
-func (r *rules) patterns(path string, patterns []Pattern, needsBoth bool) (compiled []func(old, new fate) bool, err error) {
+func (r *rules) patterns(path string, patterns []Pattern, needsBoth bool) (compiled []func(old, fresh fate) bool, err error) {
 	for i, p := range patterns {
 		path := fmt.Sprintf("%s[%d]", path, i)
 		if len(p.Old)+len(p.New) == 0 || needsBoth && (len(p.Old) == 0 || len(p.New) == 0) {
@@ -244,7 +244,7 @@ func (r *rules) patterns(path string, patterns []Pattern, needsBoth bool) (compi
 		if err := cmp.Or(errOld, errNew); err != nil {
 			return nil, err
 		}
-		compiled = append(compiled, func(old, new fate) bool { return onOld(old) && onNew(new) })
+		compiled = append(compiled, func(old, fresh fate) bool { return onOld(old) && onNew(fresh) })
 	}
 	return compiled, nil
 }

@@ -82,7 +82,7 @@ func Failed(code, format string, args ...any) Draft {
 	return draft(http.StatusBadGateway, code, format, args)
 }
 
-// Recover, when it is deferred, turns a panic into an internal error that holds the stack.
+// Recover is deferred, to turn a panic into an internal error that holds the stack.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

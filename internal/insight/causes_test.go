@@ -146,7 +146,8 @@ func TestSeededFaults(t *testing.T) {
 
 func TestAChangeThatChangedNothingIsNotBlamed(t *testing.T) {
 	t.Parallel()
-	for after, want := range map[string]insight.CauseKind{"": insight.LinkDown, " shutdown\n": insight.ConfigChange} {
+	shutdown := " shutdown\n"
+	for after, want := range map[string]insight.CauseKind{"": insight.LinkDown, shutdown: insight.ConfigChange} {
 		a, service := open(t, iosDevices("r1", "r2"), "a_device,a_port,b_device,b_port\nr1,Gi0/1,r2,Gi0/1\n")
 		r1, _, err := a.Inventory.Get(t.Context(), "r1")
 		must(t, err)

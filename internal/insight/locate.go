@@ -141,7 +141,7 @@ func (l *Location) words(address string) i18n.Msg {
 func (q *inquiry) places(sort Sort, addresses []*address) (found []Location) {
 	for _, a := range addresses {
 		if d := q.device(q.g.OfDevice(a.deviceID)); d != nil {
-			found = append(found, Location{Sort: sort, Device: d.Name, Port: a.port, VRF: a.vrf, IP: a.Prefix.String(), device: d})
+			found = append(found, Location{Sort: sort, Device: d.Name, Port: a.port, VRF: a.vrf, IP: a.String(), device: d})
 		}
 	}
 	return found

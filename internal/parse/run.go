@@ -137,7 +137,8 @@ func (p *run) try(r *rule, at int) bool {
 func (p *run) readLines() {
 	// No line that ends by a rule's offset holds its needle. One search ahead thus serves all the lines up to the next.
 	notBefore := make([]int, len(p.rules))
-	for at, next := 0, 0; at < len(p.text) && !p.stopped; at = next {
+	var next int
+	for at := 0; at < len(p.text) && !p.stopped; at = next {
 		at = skipSpaces(p.text, at)
 		if next = p.nextLine(at); byteAt(p.text, at) == '\n' {
 			continue

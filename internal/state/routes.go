@@ -74,7 +74,8 @@ func (w *routeWriter) write(r *parse.Route) {
 		}
 		b = append(b, cellEnd)
 	}
-	w.text = append(b, stableEnd, '\n')
+	b = append(b, stableEnd, '\n')
+	w.text = b
 }
 
 // dropRepeats keeps the first line of each key. Some platforms' commands overlap.

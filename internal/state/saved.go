@@ -30,8 +30,9 @@ func (s *Store) Ingest(ctx context.Context, saved Saved) (Collected, error) {
 	if len(tables) == 0 {
 		tables = All()
 	}
-	target, err := terminal.Target{Name: d.Name, Platform: d.Platform()}, error(nil)
+	target := terminal.Target{Name: d.Name, Platform: d.Platform()}
 	if d.Sealed != nil { // else it has left the inventory
+		var err error
 		if target, err = s.inventory.Target(d); err != nil {
 			return Collected{}, err
 		}

@@ -85,7 +85,7 @@ func loadMonth(r *request) (any, error) {
 		for _, o := range found.Items {
 			for i, d := range days {
 				if !d.Date.Before(dateOf(o.Start)) && !d.Date.After(dateOf(o.End.Add(-time.Second))) {
-					days[i].Events = append(d.Events, o)
+					days[i].Events = append(days[i].Events, o)
 				}
 			}
 		}

@@ -158,10 +158,10 @@ func (b *browser) text(selector string) string {
 	return b.eval(`[...document.querySelectorAll(` + quoted(selector) + `)].map(e => e.innerText ?? e.textContent).join("\n")`)
 }
 
-// fetch gives the body of a link's target, such as a download.
-func (b *browser) fetch(selector string) string {
+// export gives the file that the page's export link leads to.
+func (b *browser) export() string {
 	b.t.Helper()
-	return b.eval(`fetch(document.querySelector(` + quoted(selector) + `).href).then(r => r.text())`)
+	return b.eval(`fetch(document.querySelector('#export').href).then(r => r.text())`)
 }
 
 func (b *browser) location() string { b.t.Helper(); return b.eval("location.href") }

@@ -102,7 +102,7 @@ func TestAnAdminsFirstDay(t *testing.T) {
 	b.follow(".filters button")
 	b.want("#audit", "createKey", "insufficient_scope", "!bootstrap")
 	b.shot("audit")
-	netxtest.WantText(t, b.fetch("#export"), "id,at,user", "createKey", "!bootstrap", "!"+key, "!"+password)
+	netxtest.WantText(t, b.export(), "id,at,user", "createKey", "!bootstrap", "!"+key, "!"+password)
 }
 
 func TestSessionsStayWhereTheyBelong(t *testing.T) {

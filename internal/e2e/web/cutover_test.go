@@ -41,7 +41,7 @@ func TestACutoverFromSetUpToEvidence(t *testing.T) {
 	b.press("finish")
 	b.want("main", hostile, "Not accepted", "default|172.16.10.0/24", "00:00:5e:00:53:ee")
 	b.shot("cutover-board")
-	netxtest.WantText(t, b.fetch("#export"), "Not accepted", "172.16.10.0/24", "!<script>alert")
+	netxtest.WantText(t, b.export(), "Not accepted", "172.16.10.0/24", "!<script>alert")
 	board := b.location()
 
 	b.follow(`#rows a[href*="/interface_brief/"]`)

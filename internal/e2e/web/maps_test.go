@@ -92,7 +92,7 @@ func TestExploringAndEditingAMap(t *testing.T) {
 	alert(t, s, key, "firing", hostile, "Fan failed "+hostile)
 	b.await(".node.critical title", hostile)
 	b.await("#incidents", hostile)
-	netxtest.WantText(t, b.fetch("#export"), "<svg", "agg-1", "!<script>")
+	netxtest.WantText(t, b.export(), "<svg", "agg-1", "!<script>")
 	b.press("layout")
 	if x, y := stored(); x == oldX && y == oldY+20 {
 		t.Error("laying out left the device where it was dragged")

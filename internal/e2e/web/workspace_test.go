@@ -83,7 +83,7 @@ func TestTasksNotesAndWindows(t *testing.T) {
 	b.open("/alarms")
 	b.want("#alarms", "Fan removed", "in maintenance")
 	b.open("/calendar")
-	netxtest.WantText(t, b.fetch("#export"), "BEGIN:VCALENDAR", "Fan swap")
+	netxtest.WantText(t, b.export(), "BEGIN:VCALENDAR", "Fan swap")
 
 	b.press("sign-out")
 	b.logIn("mei", password)
