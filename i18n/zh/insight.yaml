@@ -193,3 +193,8 @@
 "%s is down, or its only link is.": "%s 已宕机，或其唯一的链路中断。"
 "Only %d of %d sessions and services are listed. queryNetworkState has the rest.": "只列出了 %d 项会话和业务（共 %d 项）。其余请用 queryNetworkState 查询。"
 "Have the fibre checked, or call its carrier.": "请安排检查光纤，或联系线路运营商。"
+"%s More may be down, since alarms may be missing: see unknown.": "%s告警可能有缺失，因此可能还有其他中断：请看 unknown。"
+"%s was not found, but it may be on one of %d devices that have no current tables: see coverage.": "未找到 %s，但它可能在 %d 台没有最新数据的设备上：请看 coverage。"
+"Unknown. %s would depend on a device or link that has alarms and may be down. Look at these first: %s.": "未知。%s 将依赖于有告警、可能已中断的设备或链路。请先检查：%s。"
+"%s Services that would stop, unless they have another way: %d.": "%s若无其他路径将会中断的业务：%d 个。"
+"%s has lost a port or a neighbour since its routes were read, so they may have changed.": "%s 在路由采集之后有端口或邻居中断，其路由可能已变化。"

@@ -83,7 +83,7 @@ func (s *Service) RootCauses(ctx context.Context, v Viewer, query CauseQuery) (o
 		}
 		out.Conclusion = q.say(i18n.M("%s That explains %d of %d alarms. Other incidents: %d.", top, len(listed[0].symptoms), out.Alarms, len(findings)-1))
 	case out.Alarms > 0 || older != nil:
-		out.Conclusion = q.say(i18n.M("No incident in this period. Alarms that are older or slight: %d.", out.Alarms))
+		out.Conclusion = q.say(q.hedge(i18n.M("No incident in this period. Alarms that are older or slight: %d.", out.Alarms)))
 	case len(q.unknown) > 0:
 		out.Conclusion = q.say(i18n.M("No alarm is known, which doesn't show that all is well: see unknown."))
 	default:
@@ -109,9 +109,10 @@ func (sc *scene) slight(chosen *choice) []*symptom {
 	return only(sc.symptoms, func(s *symptom) bool { return !s.matters && chosen.has(s.spot.Name) })
 }
 
-// splitByAge sets the old findings apart. Unless the caller says what is old, a storm larger than all that is recent never is.
+// splitByAge sets the old findings apart. Unless the caller says what is old, a storm larger than all that is
+// recent never is, nor a grave fault of the network if all that is recent is slight.
 func splitByAge(findings []*finding, since db.Time) (listed, older []*finding) {
-	from, largest := since, storm
+	from, largest, allSlight := since, storm, true
 	for _, f := range findings {
 		if since == 0 && !f.local() {
 			from = max(from, f.at.Add(-recent))
@@ -122,11 +123,11 @@ func splitByAge(findings []*finding, since db.Time) (listed, older []*finding) {
 	}
 	for _, f := range findings {
 		if f.at >= from {
-			largest = max(largest, len(f.symptoms))
+			largest, allSlight = max(largest, len(f.symptoms)), allSlight && f.slight()
 		}
 	}
 	for _, f := range findings {
-		if f.at >= from || since == 0 && len(f.symptoms) > largest {
+		if f.at >= from || since == 0 && (len(f.symptoms) > largest || allSlight && !f.local() && !f.slight()) {
 			listed = append(listed, f)
 		} else {
 			older = append(older, f)

@@ -96,8 +96,18 @@ func (sc *scene) explain(changes []change) []*finding {
 		latest = max(latest, f.at)
 	}
 	findings := only(sc.findings, (*finding).matters)
+	var lastSlight db.Time
 	for _, f := range findings {
-		f.weigh(latest)
+		if f.slight() && !f.local() {
+			lastSlight = max(lastSlight, f.at)
+		}
+	}
+	for _, f := range findings {
+		at := f.at
+		if !f.slight() && !f.local() { // being older never puts it behind a slight one
+			at = max(at, lastSlight)
+		}
+		f.weigh(latest.Sub(at))
 		for _, s := range f.symptoms {
 			s.matters = true
 		}
@@ -106,7 +116,7 @@ func (sc *scene) explain(changes []change) []*finding {
 		if a.score != b.score {
 			return cmp.Compare(b.score, a.score)
 		}
-		return strings.Compare(a.spots[0].Name, b.spots[0].Name)
+		return cmp.Or(cmp.Compare(b.severity(), a.severity()), strings.Compare(a.spots[0].Name, b.spots[0].Name))
 	})
 	return findings
 }
@@ -129,6 +139,9 @@ func (f *finding) severity() (worst alarm.Severity) {
 	return worst
 }
 
+// slight reports whether its sources call it less than major.
+func (f *finding) slight() bool { return f.severity() != alarm.Unknown && f.severity() < alarm.Major }
+
 // matters is false for noise: a local fault that no source calls grave.
 func (f *finding) matters() bool {
 	worst := f.severity()
@@ -145,9 +158,12 @@ func (f *finding) expected() bool     { return f.all(func(s *symptom) bool { ret
 var kindWeights = map[CauseKind]float64{SitePower: 6, DeviceDown: 5, CardFailure: 5, ConfigChange: 4.5, LinkDown: 4, PortFlapping: 4, Unreachable: 2}
 
 // weigh scores a finding. A point is worth twice the alarms.
-func (f *finding) weigh(latest db.Time) {
+func (f *finding) weigh(age time.Duration) {
 	doublings := func(n float64) float64 { return math.Log2(1 + n) }
-	f.score = doublings(float64(len(f.symptoms))) + doublings(float64(len(f.cutOff)))/2 - 1.5*doublings(float64(latest.Sub(f.at))/float64(30*time.Minute))
+	f.score = doublings(float64(len(f.symptoms))) + doublings(float64(len(f.cutOff)))/2 - 1.5*doublings(float64(age)/float64(30*time.Minute))
+	if f.slight() {
+		f.score -= 2
+	}
 	if !f.local() {
 		f.score += kindWeights[f.kind]
 	}

@@ -32,6 +32,7 @@ const (
 	SplitsCore      Verdict = "splits_core"
 	Undecided       Verdict = "unknown" // the links that would decide it are not known
 	LosesRedundancy Verdict = "loses_redundancy"
+	StopsServices   Verdict = "stops_services" // no other device suffers, but Riders has services
 	NoLoss          Verdict = "no_loss"
 )
 
@@ -78,7 +79,7 @@ func (s *Service) Assess(ctx context.Context, v Viewer, query ImpactQuery) (out 
 	if err != nil {
 		return out, err
 	}
-	f, down, err := q.alreadyDown(ctx)
+	f, down, shaky, err := q.alreadyDown(ctx)
 	if err != nil {
 		return out, err
 	}
@@ -126,6 +127,14 @@ func (s *Service) Assess(ctx context.Context, v Viewer, query ImpactQuery) (out 
 	doubtful := q.names(func(id topology.ID) bool {
 		return taken.nodes[id] && len(q.g.Links(id)) == 0 || !before.served[id] && !down.nodes[id] && taken.touches(q.g, id)
 	})
+	var atRisk []string // whose only way left is over something shaky
+	if len(shaky.nodes)+len(shaky.edges) > 0 && isolated == nil {
+		served, servedAfter := f.reach(down.with(shaky)).served, f.reach(gone.with(shaky)).served
+		atRisk = q.names(func(id topology.ID) bool { return served[id] && !gone.nodes[id] && !servedAfter[id] })
+	}
+	if err := q.findRiders(ctx, &out, taken, func(id topology.ID) bool { return taken.nodes[id] || before.served[id] && !after.served[id] }); err != nil {
+		return out, err
+	}
 	var conclusion i18n.Msg
 	switch {
 	case isolated != nil:
@@ -134,18 +143,32 @@ func (s *Service) Assess(ctx context.Context, v Viewer, query ImpactQuery) (out 
 		out.Verdict, conclusion = SplitsCore, i18n.M("Not safe. The core would split into parts that can't reach each other.")
 	case doubtful != nil:
 		out.Verdict, conclusion = Undecided, i18n.M("Unknown. netx knows of no working link from %s to the core as it is.", some(doubtful))
+	case atRisk != nil:
+		out.Verdict, conclusion = Undecided, i18n.M("Unknown. %s would depend on a device or link that has alarms and may be down. Look at these first: %s.", some(atRisk),
+			some(append(q.names(func(id topology.ID) bool { return shaky.nodes[id] }), q.linkNames(shaky.edges)...)))
 	case exposed != nil:
 		out.Verdict, conclusion = LosesRedundancy, i18n.M("No device would be cut off. Devices that would lose redundancy: %d (%s).", len(exposed), some(exposed))
 	default:
 		out.Verdict, conclusion = NoLoss, i18n.M("No device would be cut off or lose redundancy.")
 	}
+	if out.ServiceCount > 0 {
+		if conclusion = i18n.M("%s Services that would stop, unless they have another way: %d.", conclusion, out.ServiceCount); out.Verdict == NoLoss {
+			out.Verdict = StopsServices
+		}
+	}
 	if out.DownCount > 0 {
 		conclusion = i18n.M("%s This counts what is already down: %s.", conclusion, some(downNames))
 	}
-	out.Conclusion = q.say(conclusion)
-	err = q.findRiders(ctx, &out, taken, func(id topology.ID) bool { return taken.nodes[id] || before.served[id] && !after.served[id] })
-	out.Unknown = q.unknown
-	return out, err
+	out.Conclusion, out.Unknown = q.say(q.hedge(conclusion)), q.unknown
+	return out, nil
+}
+
+// with is both outages together.
+func (out outage) with(other outage) outage {
+	both := outage{maps.Clone(out.nodes), maps.Clone(out.edges)}
+	maps.Copy(both.nodes, other.nodes)
+	maps.Copy(both.edges, other.edges)
+	return both
 }
 
 // touches reports whether the outage has a node, one of its links or one of its neighbours.
@@ -159,17 +182,28 @@ func (out outage) touches(g *topology.Graph, id topology.ID) bool {
 }
 
 // alreadyDown is the links that discovery misses and, if the viewer may read alarms, what those show to be down.
-func (q *inquiry) alreadyDown(ctx context.Context) (*fabric, outage, error) {
+// shaky is what they only put in doubt.
+func (q *inquiry) alreadyDown(ctx context.Context) (f *fabric, down, shaky outage, err error) {
 	var alarms []alarm.Alarm
 	if q.may(rbac.AlarmsRead, i18n.M("alarms")) {
-		var err error
 		if alarms, err = q.active(ctx, 0); err != nil {
-			return nil, outage{}, err
+			return nil, down, shaky, err
 		}
 	}
 	sc := q.newScene(newFabric(q.g), alarms, true)
 	sc.findDead()
-	return sc.fabric, sc.outage(), nil
+	down, shaky = sc.outage(), newOutage()
+	for _, s := range sc.spots {
+		if s.unreachable != nil && s.ID != 0 && !down.nodes[s.ID] {
+			shaky.nodes[s.ID] = true
+		}
+	}
+	for _, c := range sc.circuits {
+		if c.edge != nil && !down.edges[c.edge] && (c.whole || c.said[0] && c.said[1]) {
+			shaky.edges[c.edge] = true
+		}
+	}
+	return sc.fabric, down, shaky, nil
 }
 
 // names lists, in order, the nodes that fit.
@@ -207,7 +241,7 @@ func (q *inquiry) rankWeaknesses(out *Impact, found []weakness, query ImpactQuer
 	case q.g.EdgeCount == 0:
 		out.Verdict, out.Conclusion = Undecided, q.say(i18n.M("Unknown. netx knows no links yet: run `netx collect` or `netx import links`."))
 	case len(ranked) == 0:
-		out.Conclusion = q.say(i18n.M("No single device or link would cut another device off."))
+		out.Conclusion = q.say(q.hedge(i18n.M("No single device or link would cut another device off.")))
 	default:
 		out.Conclusion = q.say(i18n.M("Single points of failure: %d. The worst is %s, which would cut off %d.", len(ranked), ranked[0].Device+ranked[0].Link, ranked[0].IsolatedCount))
 	}

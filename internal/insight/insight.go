@@ -46,6 +46,7 @@ type inquiry struct {
 	fleet   *inventory.Fleet
 	book    *addressBook
 	unknown []string // what the answer doesn't cover
+	deaf    bool     // a lack of alarms may mean nothing
 }
 
 func (s *Service) inquire(ctx context.Context, v Viewer) (q *inquiry, err error) {
@@ -73,6 +74,7 @@ func (q *inquiry) admit(m i18n.Msg) {
 func (q *inquiry) may(scope rbac.Scopes, source i18n.Msg) bool {
 	if !q.Scopes.Has(scope) {
 		q.admit(i18n.M("Left out, for lack of the scope %s: %s.", scope, source))
+		q.deaf = q.deaf || scope == rbac.AlarmsRead
 	}
 	return q.Scopes.Has(scope)
 }
@@ -81,7 +83,16 @@ func (q *inquiry) may(scope rbac.Scopes, source i18n.Msg) bool {
 func (q *inquiry) admitFeeds(ctx context.Context) error {
 	feeds, err := q.Alarms.Feeds(ctx)
 	q.admit(feeds.Warning())
+	q.deaf = !feeds.Warning().IsZero()
 	return err
+}
+
+// hedge keeps a conclusion that rests on a lack of alarms from reading as good news, if that lack may mean nothing.
+func (q *inquiry) hedge(conclusion i18n.Msg) i18n.Msg {
+	if q.deaf {
+		return i18n.M("%s More may be down, since alarms may be missing: see unknown.", conclusion)
+	}
+	return conclusion
 }
 
 // device is a node's entry in the inventory, or nil.

@@ -111,6 +111,9 @@ func (s *Service) Locate(ctx context.Context, v Viewer, query LocateQuery) (out 
 		return out, err
 	}
 	conclusion := i18n.M("%s is in none of the collected tables. A host that is quiet drops out of them.", text)
+	if blind := out.State.Count(state.Unknown) + out.State.Count(state.Stale); blind > 0 {
+		conclusion = i18n.M("%s was not found, but it may be on one of %d devices that have no current tables: see coverage.", text, blind)
+	}
 	if found != nil {
 		out.Found, conclusion = found[0].Sort != OnSubnet || !p.IsSingleIP(), found[0].words(text)
 		if rivals := only(found, func(l Location) bool { return l.Sort == found[0].Sort }); len(rivals) > 1 {

@@ -103,7 +103,7 @@ func (s *Service) ShiftReport(ctx context.Context, v Viewer, query ShiftQuery) (
 		conclusion = i18n.M("%s First: %s", conclusion, out.Open.Items[0].Summary)
 	}
 	sc.admitGaps()
-	out.Conclusion, out.Unknown = q.say(conclusion), q.unknown
+	out.Conclusion, out.Unknown = q.say(q.hedge(conclusion)), q.unknown
 	return out, q.addDetails(ctx, out.Changed.Items)
 }
 

@@ -31,6 +31,7 @@ type symptom struct {
 	spot    *spot
 	peer    *spot    // the far end of its session, if that is known
 	circuit *circuit // that it is on, if that is known
+	portCut bool     // it is a session that says that its whole port went down
 	taken   bool     // by a finding
 	matters bool     // as that finding does
 }
@@ -194,7 +195,8 @@ func (sc *scene) place(s *symptom) {
 			s.peer = sc.spotOf(peer)
 		}
 		if own := sc.book.of(s.spot.DeviceID).facing(address, ""); port == "" && own != nil && s.Kind == alarm.BGP && len(sc.cables(s.spot.Node, own.port)) == 1 {
-			port = own.port
+			// FRR logs nothing else of a cut.
+			port, s.portCut = own.port, parse.ParentPort(own.port) == own.port && strings.HasSuffix(s.Cause, "Down Interface down")
 		}
 	}
 	if !s.isLoss() {
@@ -258,7 +260,9 @@ func (c *circuit) sumUp() {
 		c.at = c.symptoms[len(c.symptoms)/2].RaisedAt
 	}
 	for _, s := range c.symptoms {
-		c.said[c.side(s.spot)] = true
+		if c.said[c.side(s.spot)] = true; s.portCut {
+			c.whole, c.portDown = true, true
+		}
 		if onPort(s) && s.Kind != alarm.BGP && s.Kind != alarm.LDP {
 			c.whole, c.flapping = true, c.flapping || s.Flapping
 			c.portDown, c.unrouted = c.portDown || s.Kind == alarm.Link, c.unrouted || s.Kind == alarm.OSPF || s.Kind == alarm.ISIS

@@ -101,7 +101,7 @@ func (s *Service) Timeline(ctx context.Context, v Viewer, query TimelineQuery) (
 		out.Counts[e.Type] += max(e.Count, 1)
 	}
 	out.Entries = append([]Entry{}, first(entries[min(query.Offset, len(entries)):], query.Limit)...)
-	out.Conclusion, out.Unknown = q.say(sumUp(entries, out.Counts)), q.unknown
+	out.Conclusion, out.Unknown = q.say(q.hedge(sumUp(entries, out.Counts))), q.unknown
 	return out, q.addDetails(ctx, out.Entries)
 }
 

@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	"netx/i18n"
+	"netx/internal/alarm"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/inventory"
 	"netx/internal/parse"
 	"netx/internal/state"
 	"netx/internal/topology"
+	"netx/rbac"
 )
 
 // TraceQuery asks which way a packet goes. Each end is a device or an address.
@@ -61,8 +63,9 @@ type Hop struct {
 	Out      []Out  `json:"out,omitempty"`       // several are equal-cost paths
 	Ends     []End  `json:"ends,omitempty"`
 
-	at   position
-	next []*Hop
+	at     position
+	next   []*Hop
+	readAt db.Time // its routes
 }
 
 // Out is a next hop.
@@ -122,6 +125,11 @@ func (s *Service) TracePath(ctx context.Context, v Viewer, query TraceQuery) (Tr
 	t.enter(from)
 	for i := 0; i < len(t.out.Hops); i++ {
 		if err := t.step(ctx, t.out.Hops[i]); err != nil {
+			return Trace{}, err
+		}
+	}
+	if q.may(rbac.AlarmsRead, i18n.M("alarms")) {
+		if err := t.heedAlarms(ctx); err != nil {
 			return Trace{}, err
 		}
 	}
@@ -232,6 +240,7 @@ func (t *tracer) step(ctx context.Context, h *Hop) error {
 		t.end(h, DataEnds, i18n.M("The routes of %s have not been collected. Call refreshNetworkState with tables=routes, or run `netx collect --routes`.", h.Device))
 		return nil
 	}
+	h.readAt = table.CollectedAt
 	if t.out.OldestAt = min(cmp.Or(t.out.OldestAt, table.CollectedAt), table.CollectedAt); !table.OK() {
 		t.admit(i18n.M("The last collection of %s failed. Its routes are from %s.", h.Device, table.CollectedAt))
 	}
@@ -318,7 +327,7 @@ func (t *tracer) leave(h *Hop, at position, e exit) {
 		out.NextHop = e.hop.String()
 	}
 	if cables != nil && !slices.ContainsFunc(cables, func(c *topology.Edge) bool { return !c.Missing }) {
-		t.end(h, DataEnds, i18n.M("The route of %s leaves by %s, whose link is down now. Collect the routes again.", h.Device, e.port))
+		t.endAtCut(h, e.port)
 		return
 	}
 	next, vrf := t.neighbour(at.node, e, cables)
@@ -342,6 +351,39 @@ func (t *tracer) leave(h *Hop, at position, e exit) {
 	if !slices.Contains(h.Out, out) {
 		h.Out = append(h.Out, out)
 	}
+}
+
+func (t *tracer) endAtCut(h *Hop, port string) {
+	t.end(h, DataEnds, i18n.M("The route of %s leaves by %s, whose link is down now. Collect the routes again.", h.Device, port))
+}
+
+// heedAlarms ends the paths over ports that have failed since the routes were read.
+func (t *tracer) heedAlarms(ctx context.Context) error {
+	devices := only(each(t.out.Hops, func(h *Hop) string { return h.at.node.DeviceID }), func(id string) bool { return id != "" })
+	if devices == nil {
+		return nil
+	}
+	alarms, _, err := t.Alarms.Active(ctx, alarm.Scope{DeviceIDs: devices, From: t.out.OldestAt.Add(-changeLag), Limit: MaxAlarms})
+	sc := t.newScene(nil, only(alarms, func(a alarm.Alarm) bool { return a.ClearedAt == 0 }), false)
+	for _, h := range t.out.Hops {
+		s := cmp.Or(sc.byNode[h.at.node], &spot{})
+		working := map[string]bool{} // by the device that it leads to
+		for _, out := range h.Out {
+			cut := func(c *circuit) bool {
+				return (c.portDown || c.unrouted) && h.readAt.Sub(c.at) <= changeLag && physical(c.ports[c.side(s)]) == physical(out.Port)
+			}
+			if slices.ContainsFunc(s.circuits, cut) {
+				t.endAtCut(h, out.Port)
+			} else {
+				working[out.Device] = true
+			}
+		}
+		h.next = only(h.next, func(next *Hop) bool { return working[next.Device] })
+		if h.readAt != 0 && slices.ContainsFunc(s.symptoms, func(own *symptom) bool { return own.isLoss() && own.RaisedAt > h.readAt }) {
+			t.admit(i18n.M("%s has lost a port or a neighbour since its routes were read, so they may have changed.", h.Device))
+		}
+	}
+	return err
 }
 
 // neighbour is the device that an exit leads to, and the VRF that the packet arrives in. It goes by the next hop's
