@@ -22,7 +22,7 @@ func (s *Store) Origins(ctx context.Context) (origins []Origin, err error) {
 func (s *Store) Active(ctx context.Context, sc Scope) (alarms []Alarm, more bool, err error) {
 	const columns = "a.alarm_key, a.node, a.kind, a.severity, a.port, a.peer, a.object, a.event_type, a.cause, a.raised_at, a.cleared_at, a.flapping_until, a.acked_at"
 	w := sc.where()
-	if len(sc.DeviceIDs)+len(sc.NEIDs) == 0 {
+	if !sc.ofNodes() {
 		w.Add("a.cleared_at = 0 OR a.flapping_until > ?", db.Now())
 	} else { // each half has an index
 		current := sc.where()

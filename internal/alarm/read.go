@@ -27,6 +27,9 @@ type Scope struct {
 // DefaultLimit is the most rows that a read returns, unless its Scope says.
 const DefaultLimit = 10_000
 
+// ofNodes reports whether the scope is about some devices, whose alarms the index of nodes finds.
+func (sc Scope) ofNodes() bool { return len(sc.DeviceIDs)+len(sc.NEIDs)+len(sc.Nodes) > 0 }
+
 func (sc Scope) where() db.Where {
 	var w, devices, nes db.Where
 	db.In(&devices, "device_id", sc.DeviceIDs)
@@ -80,7 +83,7 @@ func read[T any](ctx context.Context, s *Store, sc Scope, query string, w db.Whe
 // Current returns the current alarms, gravest and then newest first, and whether the limit cut them. From plays no part.
 func (s *Store) Current(ctx context.Context, sc Scope) (alarms []Alarm, more bool, err error) {
 	w := sc.where()
-	if len(sc.DeviceIDs)+len(sc.NEIDs) > 0 {
+	if sc.ofNodes() {
 		w.Add(nodeCurrent)
 	} else {
 		w.Add(rankedCurrent)
