@@ -36,11 +36,9 @@ func (sc *scene) causeOf(s *symptom) *finding {
 			return f
 		}
 	}
-	if s.Kind == alarm.Optics { // light that faded before the link failed is part of the story
-		for _, c := range s.spot.circuits {
-			if c.finding != nil && s.Port != "" && physical(c.ports[c.side(s.spot)]) == physical(s.Port) {
-				return c.finding
-			}
+	if s.Kind == alarm.Optics && s.Port != "" { // light that faded before the link failed is part of the story
+		if f := s.spot.findingAt(s.Port); f != nil {
+			return f
 		}
 	}
 	var nearest *finding
@@ -64,6 +62,19 @@ func (sc *scene) causeOf(s *symptom) *finding {
 		}
 	}
 	return nearest
+}
+
+// findingAt is the first finding that has claimed a circuit on a port, or nil. Call it once the circuits are claimed.
+func (s *spot) findingAt(port string) *finding {
+	if s.claimed == nil {
+		s.claimed = map[string]*finding{}
+		for _, c := range slices.Backward(s.circuits) {
+			if c.finding != nil {
+				s.claimed[physical(c.ports[c.side(s)])] = c.finding
+			}
+		}
+	}
+	return s.claimed[physical(port)]
 }
 
 // holdTime is the longest that a session usually outlives its path.

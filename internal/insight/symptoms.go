@@ -55,9 +55,10 @@ type spot struct {
 	unreachable *symptom
 	missedAt    []db.Time // when devices that it has no cable to lost their sessions with it
 
-	dark     bool       // it has stopped answering or speaking
-	lostTo   *finding   // what took it down or cut it off
-	findings []*finding // those whose cause is at one of its ports, or in it
+	dark     bool                // it has stopped answering or speaking
+	lostTo   *finding            // what took it down or cut it off
+	findings []*finding          // those whose cause is at one of its ports, or in it
+	claimed  map[string]*finding // by port; nil until findingAt needs it
 }
 
 // circuit is a cable that is in trouble or, with no edge and no second end, a port whose far end is unknown.
@@ -215,8 +216,12 @@ func (sc *scene) place(s *symptom) {
 		s.circuit = sc.circuitOf(edges[0])
 	case len(edges) > 1:
 		s.peer = sc.spotOf(sc.g.Node(edges[0].Other(s.spot.ID)))
-	case port != "" && !logicalPort.MatchString(physical(port)):
-		parent := spotKey{s.spot, "\x00" + physical(port)}
+	case port != "":
+		name := physical(port)
+		if logicalPort.MatchString(name) {
+			break
+		}
+		parent := spotKey{s.spot, "\x00" + name}
 		if sc.byPort[parent] == nil {
 			sc.byPort[parent] = sc.add(&circuit{ends: [2]*spot{s.spot}, ports: [2]string{parse.ParentPort(port)}})
 		}
@@ -235,8 +240,11 @@ func (sc *scene) peerOf(s *symptom) (*topology.Node, netip.Addr) {
 		return sc.g.Lookup(s.Peer), netip.Addr{}
 	}
 	for _, text := range []string{s.Object, s.Cause} {
+		if !mayHoldAddress(text) {
+			continue
+		}
 		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > 'z' || strings.ContainsRune(" =,;()[]", r) }) {
-			if strings.Count(word, ".") < 3 && strings.Count(word, ":") < 2 {
+			if !mayHoldAddress(word) {
 				continue
 			}
 			if a, err := netip.ParseAddr(strings.TrimRight(word, ".")); err == nil && sc.ownerOf(a) != s.spot.Node {
@@ -245,6 +253,10 @@ func (sc *scene) peerOf(s *symptom) (*topology.Node, netip.Addr) {
 		}
 	}
 	return nil, netip.Addr{}
+}
+
+func mayHoldAddress(text string) bool {
+	return strings.Count(text, ".") >= 3 || strings.Count(text, ":") >= 2
 }
 
 // sumUp dates a circuit by its middle alarm, which one wrong clock can't move, and drops those from long before.
