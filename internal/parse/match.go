@@ -1,9 +1,6 @@
 package parse
 
-import (
-	"math/bits"
-	"strings"
-)
+import "math/bits"
 
 // maxSteps bounds the backtracking on one line, so that time is linear in the output's size.
 const maxSteps = 4000
@@ -26,7 +23,7 @@ func isSeparator(r rune) bool { return r == ' ' || r == ',' || r == '\t' }
 func isWord(b byte) bool      { return isLetter(b) || isDigit(b) }
 
 func skipSpaces(text string, at int) int {
-	for at < len(text) && isSpace(text[at]) {
+	for isSpace(byteAt(text, at)) {
 		at++
 	}
 	return at
@@ -34,7 +31,7 @@ func skipSpaces(text string, at int) int {
 
 // byteAt gives a line break at the end of the text.
 func byteAt(text string, at int) byte {
-	if at < len(text) {
+	if uint(at) < uint(len(text)) { //nolint:gosec // one comparison, which also does for the bounds check
 		return text[at]
 	}
 	return '\n'
@@ -47,10 +44,16 @@ func (m *matcher) match(st *step, at int) bool {
 	for st != nil {
 		switch st.kind {
 		case literal:
-			if byteAt(text, at) != st.text[0] || len(st.text) > 1 && !strings.HasPrefix(text[at:], st.text) {
+			want, rest := st.text, text[at:]
+			if len(rest) < len(want) {
 				return false
 			}
-			at += len(st.text)
+			for i := range len(want) { // quicker than a call, for a few bytes
+				if rest[i] != want[i] {
+					return false
+				}
+			}
+			at += len(want)
 		case space, wrap:
 			from := at
 			if at = skipSpaces(text, at); st.kind == wrap && at < len(text) && text[at] == '\n' {
@@ -115,7 +118,9 @@ func (m *matcher) match(st *step, at int) bool {
 				}
 			}
 		}
-		st = st.next
+		if st = st.next; st != nil && st.kind == space && byteAt(text, at) == ' ' { // the commonest step, taken in passing
+			st, at = st.next, skipSpaces(text, at+1)
+		}
 	}
 	m.end = at
 	return true
