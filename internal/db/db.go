@@ -52,6 +52,7 @@ type DB struct {
 
 	prepared      sync.Map // query → *sqlx.Stmt; pgx keeps its own
 	preparedCount atomic.Int32
+	smallWrites   atomic.Int64
 	bumps         atomic.Int64 // revisions that this process has committed
 }
 

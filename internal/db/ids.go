@@ -40,6 +40,10 @@ func (d *DB) InsertIDs(ctx context.Context, into string, n int, row func(args []
 	return ids, err
 }
 
+// rewindEvery is after how many small writes SQLite's log starts again from its beginning. Syncing blocks that a file
+// already has takes under half the time of syncing new ones, for which the file system must commit its own journal.
+const rewindEvery = 64
+
 // preparedWrite is the key of a statement of the writing connection in DB.prepared.
 type preparedWrite string
 
@@ -47,6 +51,9 @@ type preparedWrite string
 func (d *DB) writeReturning(ctx context.Context, dest any, query string, args ...any) error {
 	if d.postgres {
 		return Explain(d.write.SelectContext(ctx, dest, d.write.Rebind(query), mend(args)...))
+	}
+	if d.smallWrites.Add(1)%rewindEvery == 0 {
+		_, _ = d.write.ExecContext(ctx, "PRAGMA wal_checkpoint(PASSIVE)") // if it fails, the log only goes on growing
 	}
 	stmt, ok := d.prepared.Load(preparedWrite(query))
 	if !ok {
