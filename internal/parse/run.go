@@ -32,11 +32,13 @@ type run struct {
 // noise is what may surround an output without being part of it: a timestamp, a load report or a prompt.
 var noise = regexp.MustCompile(`^(\w{3} \w{3} +\d+ [\d:.]+ \w+|Load for five secs.*|Time source is .*|No time source.*|\{\w+(:\d+)?\}|\S+[#>]( ?(sh|dis).*)?)?$`)
 
-// content is the lines that aren't noise.
-func content(text string) (lines []string) {
+// firstLines is the first two lines that aren't noise, which tell an output of none or one from any other.
+func firstLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); !noise.MatchString(line) {
-			lines = append(lines, line)
+			if lines = append(lines, line); len(lines) == 2 {
+				break
+			}
 		}
 	}
 	return lines
@@ -85,7 +87,7 @@ func (p *run) saysNone() bool {
 			return true
 		}
 	}
-	said := content(p.text)
+	said := firstLines(p.text)
 	if len(said) == 1 && p.table != Facts && p.table != Routes && (p.table != Interfaces || p.adds) {
 		return featureOff.MatchString(said[0]) && !denial.MatchString(said[0])
 	}
