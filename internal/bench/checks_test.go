@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -58,10 +57,11 @@ func timeChecks(b *testing.B, size int) {
 	fleet, err := inv.Fleet(ctx)
 	must(err)
 	st := state.New(state.Settings{}, d, inv, nil, []byte("key"), slog.Default())
+	var spent []float64 // of the processor, which a busy machine distorts less than the clock
 	timed := func(work func()) float64 {
-		runtime.GC()
-		start := time.Now()
+		before, start := cleanStart(), time.Now()
 		work()
+		spent = append(spent, (cpuTime() - before).Seconds())
 		return time.Since(start).Seconds()
 	}
 	collect := func() {
@@ -94,5 +94,7 @@ func timeChecks(b *testing.B, size int) {
 	b.ReportMetric(1000*runs[0], "first-ms")
 	b.ReportMetric(1000*middle(runs[1:]), "checks-ms")
 	b.ReportMetric(middle(runs[1:])/stored, "checks/collection")
+	b.ReportMetric(1000*middle(spent[3:]), "checks-cpu-ms")
+	b.ReportMetric(middle(spent[3:])/spent[1], "cpu-checks/collection")
 	b.ReportMetric(float64(summary.Continuing), "findings")
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/unicode/norm"
 
 	"netx/i18n"
 	"netx/internal/parse"
@@ -167,16 +168,42 @@ var (
 	// YAML drops a ! that stands alone before a value, and keeps no trace of it.
 	bareNot      = regexp.MustCompile(`(?m)^[\w, ]+:\s+!\s`)
 	unknownField = regexp.MustCompile(`field (\S+) not found in type \S+`)
+	badStart     = regexp.MustCompile("(?m)^(?:( *\t)|```)")
+	plainWords   = strings.NewReplacer(
+		"cannot unmarshal !!map into string", "put text that starts with { in double quotes",
+		"cannot unmarshal !!seq into string", "put text that starts with [ in double quotes",
+		"cannot unmarshal !!seq into checks.Check", "put a --- line between checks, in place of a list",
+		"mapping values are not allowed in this context", `mend the indent, or put text that holds ": " in double quotes`)
 )
+
+// explain words YAML's complaint about a text for the person who typed it.
+func explain(err error, text string) error {
+	message := strings.Join(strings.Fields(err.Error()), " ")
+	if at := badStart.FindStringSubmatchIndex(text); at != nil && (strings.Contains(message, "cannot start any token") || strings.Contains(message, "tab character")) {
+		line := 1 + strings.Count(text[:at[0]], "\n")
+		if at[2] >= 0 {
+			return fmt.Errorf("line %d: indent with spaces, not tabs", line)
+		}
+		return fmt.Errorf("line %d: remove Markdown's ``` lines", line)
+	}
+	return errors.New(plainWords.Replace(unknownField.ReplaceAllString(message, "a check has no field $1")))
+}
+
+// keyword is a name that groups checks, so a full-width letter or a closing full stop mustn't make another of it.
+func keyword(typed string) string { return strings.TrimRight(norm.NFKC.String(typed), " .,;。") }
 
 // readCheck reads one YAML document that follows so many lines of its file. It is nil if the document is empty.
 func readCheck(document string, linesBefore int) (*Check, error) {
-	c, decoder := &Check{}, yaml.NewDecoder(strings.NewReader(strings.Repeat("\n", linesBefore)+document))
+	text := strings.Repeat("\n", linesBefore) + document
+	c, decoder := &Check{}, yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(c); errors.Is(err, io.EOF) {
 		return nil, nil
 	} else if err != nil {
-		return nil, errors.New(unknownField.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), "a check has no field $1"))
+		return nil, explain(err, text)
+	}
+	if err := decoder.Decode(&yaml.Node{}); !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("%s: start the next check with --- on a line of its own", clip(c.Slug, 80))
 	}
 	if !slugForm.MatchString(c.Slug) {
 		return nil, fmt.Errorf("line %d: a check needs a slug of lower-case letters, digits and hyphens", linesBefore+1)
@@ -192,7 +219,7 @@ func readCheck(document string, linesBefore int) (*Check, error) {
 
 // settle validates all but the expressions, and fills in what was left out.
 func (c *Check) settle() error {
-	c.Category, c.Severity = strings.ToLower(cmp.Or(c.Category, "custom")), strings.ToLower(c.Severity)
+	c.Category, c.Severity = strings.ToLower(cmp.Or(keyword(c.Category), "custom")), strings.ToLower(c.Severity)
 	c.Difficulty = strings.ToLower(cmp.Or(c.Difficulty, Difficulties[0]))
 	c.table, c.Description = parse.TableNamed(c.Each), cmp.Or(c.Description, c.English.Label)
 	for _, p := range c.Parameters {
@@ -201,8 +228,10 @@ func (c *Check) settle() error {
 		}
 	}
 	switch {
-	case c.English.Label == "" || len(c.English.Label) > 200 || len(c.Category) > 40:
-		return errors.New("it needs a label of at most 200 bytes, and a category of at most 40")
+	case c.English.Label == "":
+		return errors.New("it needs a label")
+	case len(c.English.Label) > 200 || len(c.Category) > 40:
+		return errors.New("a label may have 200 bytes at most, and a category 40")
 	case !slices.Contains(Difficulties, c.Difficulty):
 		return fmt.Errorf("difficulty must be one of %s", strings.Join(Difficulties, ", "))
 	case !c.Runnable() && (c.Code == "") == (c.File == ""):
@@ -225,7 +254,7 @@ func (c *Check) settle() error {
 	c.Weight = cmp.Or(c.Weight, usualWeights[Rank(c.Severity)])
 	for profile, control := range maps.Clone(c.Controls) {
 		delete(c.Controls, profile)
-		c.Controls[strings.ToUpper(profile)] = control
+		c.Controls[strings.ToUpper(keyword(profile))] = control
 	}
 	if err := errors.Join(c.settleVendors(), checkSame(c.table, c.Same)); err != nil {
 		return err

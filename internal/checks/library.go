@@ -44,7 +44,7 @@ var builtIn = sync.OnceValue(func() (all []*Check) {
 	return all
 })
 
-var documentStart = regexp.MustCompile(`(?m)^---(?:[ \t].*)?$\n?`)
+var documentStart = regexp.MustCompile(`(?m)^---(?:[ \t]+(?:#.*)?)?$\n?`)
 
 func readChecks(text string) (checks []*Check, errs []error) {
 	lines := 0
@@ -205,7 +205,7 @@ func readText(dir fs.FS, name string) (string, error) {
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func compileFile(name, text string) *userFile {
-	checks, errs := readChecks(text)
+	checks, errs := readChecks(strings.ReplaceAll(text, "\u00a0", " ")) // as a web page gives its spaces
 	f := &userFile{text: text, errs: errs}
 	for _, c := range checks {
 		c.Source = name

@@ -53,12 +53,25 @@ func fits(terms []term, text string, number *int64) bool {
 			}
 			return true
 		}
-		if !slices.ContainsFunc(t, func(choice string) bool { return startsWith(text, choice, number) }) {
+		if !t.starts(text, number) {
 			return false
 		}
 		_, text = nextWord(text)
 	}
 	return true
+}
+
+func (t term) starts(text string, number *int64) bool {
+	for _, choice := range t {
+		// Most lines are ruled out by their first letter. The notation's signs all come before the letters.
+		if text != "" && choice != "" && choice[0] != text[0] && choice[0] >= 'A' {
+			continue
+		}
+		if startsWith(text, choice, number) {
+			return true
+		}
+	}
+	return false
 }
 
 func startsWith(text, choice string, number *int64) bool {
