@@ -81,15 +81,6 @@ func (s *Server) Guard(scope rbac.Scopes, next func(http.ResponseWriter, *http.R
 	})
 }
 
-// WriteResult answers a plain HTTP request with what the pipeline gave.
-func WriteResult(w http.ResponseWriter, result tools.Result) {
-	status := http.StatusOK
-	if result.Failure != nil {
-		status = result.Failure.Status
-	}
-	WriteJSON(w, status, json.RawMessage(result.Text))
-}
-
 func (s *Server) login(w http.ResponseWriter, r *http.Request) {
 	call, start := s.Stranger(r), time.Now()
 	var in struct{ Username, Password string }

@@ -97,11 +97,6 @@ var NEFields = func() (fields []*Field) {
 // NEExists is whether a row has an NE.
 var NEExists = text("exists", "", func(r *Row) any { return r.NE != nil }).as("CASE WHEN e.ne_id IS NULL THEN '0' ELSE '1' END")
 
-// FieldNamed returns one of AlarmFields.
-func FieldNamed(name string) *Field {
-	return AlarmFields[slices.IndexFunc(AlarmFields, func(f *Field) bool { return f.Name == name })]
-}
-
 // Tables are what user SQL may read of this domain.
 func (s *Store) Tables() []usersql.Table {
 	table := func(name, from string, fields []*Field, only string, more ...usersql.Column) usersql.Table {

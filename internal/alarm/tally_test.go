@@ -3,6 +3,7 @@ package alarm
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 )
@@ -30,7 +31,7 @@ func TestCountsAgreeWithTheAlarms(t *testing.T) {
 				answers := func(f Filter) string {
 					sum, err := s.Summarise(ctx, f)
 					s.ok(err)
-					groups, err := s.Group(ctx, f, []*Field{FieldNamed("host_name"), FieldNamed("perceived_severity")}[:1+round%2], true, 1)
+					groups, err := s.Group(ctx, f, []*Field{fieldNamed("host_name"), fieldNamed("perceived_severity")}[:1+round%2], true, 1)
 					s.ok(err)
 					text := fmt.Sprintln(sum, groups.Total, groups.Buckets, groups.Pairs[0].Bucket)
 					for _, by := range []string{"time_created", "last_seen_at", "perceived_severity"} {
@@ -70,4 +71,8 @@ func TestCountsAgreeWithTheAlarms(t *testing.T) {
 		s.ok(s.db.Get(ctx, &left, `SELECT COUNT(*) FROM alarm_counts`))
 		s.want("counts of no alarms", left, 0)
 	})
+}
+
+func fieldNamed(name string) *Field {
+	return AlarmFields[slices.IndexFunc(AlarmFields, func(f *Field) bool { return f.Name == name })]
 }

@@ -10,12 +10,6 @@ import (
 	"netx/tools/ops"
 )
 
-type alarmParts struct {
-	Alarms     *alarm.Store
-	AlarmTools *ops.Alarms
-	SQL        *usersql.Engine // a feature publishes its tables in its open function
-}
-
 // AlarmSettings are flags of `netx serve`.
 type AlarmSettings struct {
 	AlarmHistoryDays int   `default:"90" group:"Limits" help:"Days to keep cleared alarms."`

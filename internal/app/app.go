@@ -1,6 +1,6 @@
 // Package app wires netx together, and starts and stops its parts in order.
 //
-// Each feature has a file here with its parts, its settings, an open function that every command runs,
+// Each feature has a file here with its settings, an open function that every command runs,
 // and a serve function that only `netx serve` runs.
 package app
 
@@ -11,14 +11,22 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"netx/internal/alarm"
 	"netx/internal/audit"
+	"netx/internal/checks"
+	"netx/internal/cutover"
 	"netx/internal/db"
 	"netx/internal/device"
 	"netx/internal/identity"
 	"netx/internal/inventory"
 	"netx/internal/jobs"
 	"netx/internal/oauth"
+	"netx/internal/schedule"
+	"netx/internal/state"
+	"netx/internal/topology"
+	"netx/internal/usersql"
 	"netx/internal/vault"
+	"netx/internal/workspace"
 	"netx/skills"
 	"netx/tools"
 	"netx/tools/admin"
@@ -42,13 +50,18 @@ type App struct {
 	Catalog   *tools.Catalog
 	Pipeline  *tools.Pipeline
 
-	operateParts
-	alarmParts
-	stateParts
-	topologyParts
-	cutoverParts
-	checkParts
-	workspaceParts
+	// Schedule takes background work from any open or serve function, and runs it only in a server.
+	Schedule   *schedule.Scheduler
+	claims     *schedule.Claims
+	Alarms     *alarm.Store
+	AlarmTools *ops.Alarms
+	SQL        *usersql.Engine // a feature publishes its tables in its open function
+	State      *state.Store
+	Topology   *topology.Store
+	Cutovers   *cutover.Store
+	Checks     *checks.Store
+	// Workspace exists from openWorkspace on. Each kind of link target has a line there, as alarms do.
+	Workspace *workspace.Store
 
 	closers []func(context.Context) error
 }

@@ -21,10 +21,6 @@ import (
 	"netx/tools/automation"
 )
 
-type checkParts struct {
-	Checks *checks.Store
-}
-
 // CheckOptions are flags of every command.
 type CheckOptions struct {
 	ChecksDir    string `default:"./checks" placeholder:"DIR" help:"Checks on disk. They replace built-in ones of the same slug."`

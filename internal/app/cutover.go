@@ -12,10 +12,6 @@ import (
 	"netx/tools/bizmonitor"
 )
 
-type cutoverParts struct {
-	Cutovers *cutover.Store
-}
-
 func (a *App) openCutover(context.Context) error {
 	a.Cutovers = cutover.New(a.DB, a.Inventory, a.State, a.Log)
 	a.onClose(func(ctx context.Context) error {

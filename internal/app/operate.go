@@ -16,12 +16,6 @@ import (
 	"netx/tools/operate"
 )
 
-type operateParts struct {
-	// Schedule takes background work from any open or serve function, and runs it only in a server.
-	Schedule *schedule.Scheduler
-	claims   *schedule.Claims
-}
-
 // OperateSettings are flags of `netx serve`.
 type OperateSettings struct {
 	RateLimit          int   `default:"200" group:"Limits" help:"Calls a second for each caller, a tenth of which may reach routers; 0 for no limit."`

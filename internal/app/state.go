@@ -19,10 +19,6 @@ import (
 	"netx/tools/insight"
 )
 
-type stateParts struct {
-	State *state.Store
-}
-
 // StateOptions are flags of every command.
 type StateOptions struct {
 	CollectConcurrency int `default:"64" group:"Limits" help:"Devices to collect from at once."`

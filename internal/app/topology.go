@@ -10,10 +10,6 @@ import (
 	maps "netx/tools/topology"
 )
 
-type topologyParts struct {
-	Topology *topology.Store
-}
-
 func (a *App) openTopology(context.Context) error {
 	a.Topology = topology.New(a.DB, a.Inventory, a.Alarms)
 	a.Topology.Follow(a.State)

@@ -14,11 +14,6 @@ import (
 	workspacetools "netx/tools/workspace"
 )
 
-type workspaceParts struct {
-	// Workspace exists from openWorkspace on. Each kind of link target has a line there, as alarms do.
-	Workspace *workspace.Store
-}
-
 func (a *App) openWorkspace(context.Context) error {
 	a.Workspace = workspace.New(a.DB, a.Inventory)
 	a.Workspace.Resolvers[workspace.AlarmTarget] = workspace.Resolver{Scope: rbac.AlarmsRead, Resolve: a.resolveAlarm}

@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/db/dbtest"
 	"netx/internal/fault"
@@ -191,7 +192,7 @@ func FuzzPatterns(f *testing.F) {
 	f.Fuzz(func(t *testing.T, pattern, config string, junos bool) {
 		doc := documentOf(config, junos)
 		doc.bgpPeers()
-		for _, r := range readPattern(clip(pattern, 30)) {
+		for _, r := range readPattern(clip.Bytes(pattern, 30)) {
 			doc.root.follow(r.steps, r.anywhere, func(l *line, _ int64) bool {
 				if !strings.Contains(config, l.text) {
 					t.Errorf("%q is no line", l.text)

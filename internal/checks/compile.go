@@ -14,6 +14,8 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
+
+	"netx/internal/clip"
 )
 
 // costLimit is the most that a check may spend on one device, in CEL's units of about one operation.
@@ -117,7 +119,7 @@ func (c *Check) program(env *cel.Env, part, source string, kinds ...*types.Type)
 	tree, issues := env.Compile(source)
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
-		return nil, fmt.Errorf("%s, at %d:%d of %q: %s", part, first.Location.Line(), first.Location.Column()+1, clip(source, 60),
+		return nil, fmt.Errorf("%s, at %d:%d of %q: %s", part, first.Location.Line(), first.Location.Column()+1, clip.Bytes(source, 60),
 			strings.Replace(first.Message, "'"+presence, "'", 1))
 	}
 	fits := kinds == nil

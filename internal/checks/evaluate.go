@@ -15,6 +15,7 @@ import (
 	"cel.dev/cel-go/common/types/traits"
 	"cel.dev/cel-go/interpreter"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/inventory"
 	"netx/internal/parse"
@@ -312,7 +313,7 @@ func (j *judge) one(c *runningCheck, p *plan) Outcome {
 	case j.row != nil:
 		h.evidence = j.row.describe(false)
 	}
-	h.subject, h.evidence = j.subject(p), clip(h.evidence, maxEvidence)
+	h.subject, h.evidence = j.subject(p), clip.Bytes(h.evidence, maxEvidence)
 	h.quoted = h.quoted || j.read && p.subject != nil
 	j.hits = append(j.hits, h)
 	return Failed
@@ -335,7 +336,7 @@ func (c *runningCheck) reason(err error) Outcome {
 		err = errTooCostly
 		c.overruns.Add(1)
 	}
-	c.problem.CompareAndSwap(nil, new(clip(err.Error(), 200)))
+	c.problem.CompareAndSwap(nil, new(clip.Bytes(err.Error(), 200)))
 	return Broken
 }
 
@@ -358,9 +359,9 @@ func (j *judge) fill(t template) string {
 func (j *judge) subject(p *plan) string {
 	switch {
 	case p.subject != nil:
-		return clip(j.fill(p.subject), maxSubject)
+		return clip.Bytes(j.fill(p.subject), maxSubject)
 	case j.row != nil:
-		return clip(j.row.describe(true), maxSubject)
+		return clip.Bytes(j.row.describe(true), maxSubject)
 	}
 	return ""
 }
@@ -393,11 +394,4 @@ func (d *document) answers() (text string, quoted bool) {
 		}
 	}
 	return text, quoted
-}
-
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return state.Clip(text, 0, most)
 }

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"netx/internal/clip"
 	"netx/internal/fault"
 	"netx/internal/redact"
 )
@@ -76,7 +77,7 @@ func (c *Catalog) Find(slug string) (*Check, error) {
 	key := strings.ToLower(strings.TrimSpace(slug))
 	i, ok := slices.BinarySearchFunc(c.Checks, key, func(c *Check, slug string) int { return strings.Compare(c.Slug, slug) })
 	if !ok {
-		return nil, fault.NotFound("script_not_found", "There is no script %q.", clip(slug, 80)).Hint("list_scripts, or `netx check list`, gives the slugs.")
+		return nil, fault.NotFound("script_not_found", "There is no script %q.", clip.Bytes(slug, 80)).Hint("list_scripts, or `netx check list`, gives the slugs.")
 	}
 	return c.Checks[i], nil
 }
@@ -127,7 +128,7 @@ func (l *Library) Catalog() *Catalog {
 		bySlug[c.Slug] = c
 	}
 	complain := func(name string, err error) {
-		catalog.Problems = append(catalog.Problems, Problem{name, clip(err.Error(), 400)})
+		catalog.Problems = append(catalog.Problems, Problem{name, clip.Bytes(err.Error(), 400)})
 	}
 	dir := os.DirFS(cmp.Or(l.Dir, "checks"))
 	for _, name := range yamlFiles(dir, complain) {

@@ -9,6 +9,7 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 
+	"netx/internal/clip"
 	"netx/internal/redact"
 	"netx/internal/state"
 )
@@ -31,7 +32,7 @@ var lineType = types.NewObjectType("netx.line")
 func (l *line) Type() ref.Type { return lineType }
 func (l *line) Value() any     { return l }
 
-func (l *line) quote() string { return strconv.Itoa(l.number) + ": " + clip(l.text, 160) }
+func (l *line) quote() string { return strconv.Itoa(l.number) + ": " + clip.Bytes(l.text, 160) }
 
 // A document is one device's configuration. One goroutine uses it.
 type document struct {

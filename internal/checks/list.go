@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/fault"
 	"netx/internal/platform/vendors"
 )
@@ -97,7 +98,7 @@ func (c *Catalog) List(l Listing) (Page, error) {
 			return page, fault.Invalid("invalid_cursor", "The cursor is not one that netx gave.").Hint("Pass next_cursor as it came, or leave it out to start again.")
 		}
 		if after.Order != l.order() {
-			return page, fault.Invalid("invalid_cursor", "The cursor is for the order %q, not %q.", clip(after.Order, 40), l.order()).
+			return page, fault.Invalid("invalid_cursor", "The cursor is for the order %q, not %q.", clip.Bytes(after.Order, 40), l.order()).
 				Hint("Keep sort and order as they were, or leave the cursor out to start again.")
 		}
 		var present bool

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/inventory"
@@ -122,7 +123,7 @@ func (s *Store) Run(ctx context.Context, r Request) ([]Result, error) {
 	results := make([]Result, len(r.Users))
 	for i, user := range r.Users {
 		run := Run{ID: "run_" + strings.ToLower(rand.Text()[:12]), UserID: user, At: e.at}
-		run.Summary.V = Summary{Origin: r.Origin, Selector: clip(r.Selector, 200), Devices: len(devices), Checks: len(e.checks)}
+		run.Summary.V = Summary{Origin: r.Origin, Selector: clip.Bytes(r.Selector, 200), Devices: len(devices), Checks: len(e.checks)}
 		results[i] = Result{Report: &Report{Run: run, ofRun: true}, Problems: problems}
 		if err := s.db.Change(ctx, "checks "+strconv.FormatInt(user, 10), func(tx *db.Tx) error { return s.save(ctx, tx, e, &results[i]) }); err != nil {
 			return nil, err
@@ -155,10 +156,10 @@ func (c *Catalog) choose(names []string) (chosen []*runningCheck, err error) {
 		return nil, fault.Invalid("script_not_runnable", "%s is a %s script, which netx lists and never runs.", listed.Slug, listed.Framework).Hint("Run it with its own tools.")
 	}
 	if len(c.Problems) > 0 {
-		return nil, fault.NotFound("script_not_found", "No check, category or profile is called %q.", clip(names[i], 80)).
+		return nil, fault.NotFound("script_not_found", "No check, category or profile is called %q.", clip.Bytes(names[i], 80)).
 			Hint("It may be in %s, which is broken: %s", c.Problems[0].File, c.Problems[0].Problem)
 	}
-	return nil, fault.NotFound("script_not_found", "No check, category or profile is called %q.", clip(names[i], 80)).
+	return nil, fault.NotFound("script_not_found", "No check, category or profile is called %q.", clip.Bytes(names[i], 80)).
 		Hint("Give a slug from list_scripts or `netx check list`, or one of: %s.", strings.Join(append(c.Categories(), c.Profiles()...), ", "))
 }
 
@@ -255,7 +256,7 @@ func (s *Store) Report(ctx context.Context, userID int64, runID string) (*Report
 	}
 	r := &Report{Run: run, standing: st, ofRun: runID != ""}
 	if r.ofRun && run.ID == "" {
-		return nil, fault.NotFound("run_not_found", "You have no run %q.", clip(runID, 80)).Hint("Your last %d runs are kept. Leave run_id out for all that is open.", keepRuns)
+		return nil, fault.NotFound("run_not_found", "You have no run %q.", clip.Bytes(runID, 80)).Hint("Your last %d runs are kept. Leave run_id out for all that is open.", keepRuns)
 	} else if r.ofRun {
 		return r, nil
 	}

@@ -1,4 +1,4 @@
-// Package clip shortens text. It never splits a character, and marks each cut with "…".
+// Package clip shortens text and lists. It never splits a character, and marks each cut in a text with "…".
 package clip
 
 import "strings"
@@ -23,3 +23,22 @@ func Runes(text string, most int) string {
 
 // Brief shortens a caller's text for quoting in an error.
 func Brief(text string) string { return Bytes(text, 80) }
+
+// Around returns a copy of text or, if it is longer than most bytes, of that many from about start, with the cuts marked.
+func Around(text string, start, most int) string {
+	if len(text) <= most {
+		return strings.Clone(text)
+	}
+	start = max(min(start, len(text)-most), 0)
+	clipped := strings.ToValidUTF8(text[start:start+most], "")
+	if start > 0 {
+		clipped = "…" + clipped
+	}
+	if start+most < len(text) {
+		clipped += "…"
+	}
+	return clipped
+}
+
+// First returns a copy of up to n items. It is never nil, so JSON shows a list.
+func First[T any](items []T, n int) []T { return append([]T{}, items[:min(n, len(items))]...) }

@@ -1,7 +1,6 @@
 package cutover
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -99,14 +98,11 @@ func (p *Plan) readEnd(r tabular.Row, side string, old bool) (device string, por
 
 // PortMapCSV is the port map as a file that can be read again.
 func (p *Plan) PortMapCSV() ([]byte, error) {
-	var b bytes.Buffer
-	w := tabular.NewCSVWriter(&b)
-	_ = w.Write([]string{"before_device", "before_if", "after_device", "after_if"}) // Flush reports it
+	rows := [][]string{{"before_device", "before_if", "after_device", "after_if"}}
 	for _, m := range p.Moves {
-		_ = w.Write([]string{m.OldDevice, m.OldPort, m.NewDevice, m.NewPort})
+		rows = append(rows, []string{m.OldDevice, m.OldPort, m.NewDevice, m.NewPort})
 	}
-	err := w.Flush()
-	return b.Bytes(), err
+	return tabular.CSV(rows), nil
 }
 
 // A speller gives every spelling of one device's port the same key. It is not safe for concurrent use.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -87,4 +88,32 @@ func namesCommand(node *kong.Node, words []string) bool {
 		}
 	}
 	return node.DefaultCmd != nil
+}
+
+func TestDocsLinksLeadSomewhere(t *testing.T) {
+	t.Parallel()
+	pages, linked := manual(t), map[string]bool{"README.md": true}
+	for name, page := range pages {
+		for _, link := range page.Links {
+			target, err := url.Parse(link.Text)
+			if noErrors(t, err); target.IsAbs() {
+				continue
+			}
+			path := name
+			if target.Path != "" {
+				path = filepath.Join(filepath.Dir(name), target.Path)
+				linked[path] = true
+			}
+			if _, err := os.Stat(filepath.Join(netxtest.Root(t), path)); err != nil {
+				t.Errorf("%s:%d: %s leads to no file", name, link.Line, link.Text)
+			} else if target.Fragment != "" && !pages[path].Anchors[target.Fragment] {
+				t.Errorf("%s:%d: %s leads to no heading", name, link.Line, link.Text)
+			}
+		}
+	}
+	for name := range pages {
+		if !linked[name] {
+			t.Errorf("no page links to %s", name)
+		}
+	}
 }

@@ -101,10 +101,14 @@ func runInShell(ctx context.Context, cmd *exec.Cmd) error {
 	shell := interp.HandlerCtx(ctx)
 	var stdout bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = shell.Stdin, &stdout, shell.Stderr
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("%w: %.1000s", err, &stdout)
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		fmt.Fprintf(shell.Stderr, "%.1000s", &stdout) // a tool's failure is printed there
+		return interp.ExitStatus(exit.ExitCode())
+	} else if err != nil {
+		return err
 	}
-	_, err := stdout.WriteTo(shell.Stdout)
+	_, err = stdout.WriteTo(shell.Stdout)
 	return err
 }
 

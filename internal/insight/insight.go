@@ -13,6 +13,7 @@ import (
 	"netx/i18n"
 	"netx/internal/alarm"
 	"netx/internal/audit"
+	"netx/internal/clip"
 	"netx/internal/cutover"
 	"netx/internal/inventory"
 	"netx/internal/state"
@@ -124,7 +125,7 @@ func some(names []string) string {
 }
 
 // brief shortens text from the network or from a caller.
-func brief(text string) string { return state.Clip(text, 0, 140) }
+func brief(text string) string { return clip.Bytes(text, 140) }
 
 func each[T, U any](all []T, f func(T) U) []U {
 	mapped := make([]U, len(all))

@@ -50,10 +50,10 @@ func ReadPositions(data []byte, encoding string) (Positions, error) {
 
 // WritePositions writes what ReadPositions reads.
 func WritePositions(w io.Writer, names []string, at []layout.Point) error {
-	out := tabular.NewCSVWriter(w)
-	_ = out.Write([]string{"device", "x", "y"}) // Flush reports it
+	rows := [][]string{{"device", "x", "y"}}
 	for i, p := range at {
-		_ = out.Write([]string{names[i], strconv.FormatFloat(p.X, 'f', -1, 64), strconv.FormatFloat(p.Y, 'f', -1, 64)})
+		rows = append(rows, []string{names[i], strconv.FormatFloat(p.X, 'f', -1, 64), strconv.FormatFloat(p.Y, 'f', -1, 64)})
 	}
-	return out.Flush()
+	_, err := w.Write(tabular.CSV(rows))
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"netx/internal/clip"
 	"netx/internal/inventory"
 	"netx/internal/parse"
 )
@@ -55,7 +56,7 @@ var errFull = errors.New("the page is full")
 func (a *Answer) see(filters []Filter, d *inventory.Device, row parse.Row) {
 	for _, f := range filters {
 		if seen := a.Seen[f.field.Name]; len(seen) <= fewValues && !f.field.Numeric() {
-			if value := Clip(f.field.Text(d, row), 0, 40); value != "" && !slices.Contains(seen, value) {
+			if value := clip.Around(f.field.Text(d, row), 0, 40); value != "" && !slices.Contains(seen, value) {
 				a.Seen[f.field.Name] = append(seen, value)
 			}
 		}

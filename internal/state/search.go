@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"netx/internal/cliguard"
+	"netx/internal/clip"
 	"netx/internal/inventory"
 	"netx/internal/parse"
 )
@@ -87,29 +88,13 @@ func (h *Hits) scan(q Search, status Status, o Output) {
 		if h.Total++; len(h.Lines) == q.Most {
 			continue
 		}
-		hit := Hit{Status: status, Line: Line{o.Command, number, Clip(line, q.For.Index(line)-maxHit/3, maxHit)}}
+		hit := Hit{Status: status, Line: Line{o.Command, number, clip.Around(line, q.For.Index(line)-maxHit/3, maxHit)}}
 		if status.Table == Config {
 			if sections == nil {
 				sections = sectionsOf(o.Text)
 			}
-			hit.Section = Clip(sections[number-1], 0, maxHit)
+			hit.Section = clip.Around(sections[number-1], 0, maxHit)
 		}
 		h.Lines = append(h.Lines, hit)
 	}
-}
-
-// Clip returns a copy of text or, if it is longer than most bytes, of that many from about start, with the cuts marked.
-func Clip(text string, start, most int) string {
-	if len(text) <= most {
-		return strings.Clone(text)
-	}
-	start = max(min(start, len(text)-most), 0)
-	clipped := strings.ToValidUTF8(text[start:start+most], "")
-	if start > 0 {
-		clipped = "…" + clipped
-	}
-	if start+most < len(text) {
-		clipped += "…"
-	}
-	return clipped
 }

@@ -229,12 +229,9 @@ func TestAnyPasswordSurvives(t *testing.T) {
 }
 
 func TestWrittenCellsAreNoFormulas(t *testing.T) {
-	var out strings.Builder
-	w := NewCSVWriter(&out)
-	must(0, w.Write([]string{"=1+1", " @SUM(A1)", "-2+3", "+cmd", "a;=1", "-1.5", "-", "a-b", "x,y"}))
-	must(0, w.Flush())
-	if want := `'=1+1,' @SUM(A1),'-2+3,'+cmd,a;'=1,-1.5,-,a-b,"x,y"` + "\n"; out.String() != want {
-		t.Errorf("got %q, want %q", out.String(), want)
+	out := string(CSV([][]string{{"=1+1", " @SUM(A1)", "-2+3", "+cmd", "a;=1", "-1.5", "-", "a-b", "x,y"}}))
+	if want := `'=1+1,' @SUM(A1),'-2+3,'+cmd,a;'=1,-1.5,-,a-b,"x,y"` + "\n"; out != want {
+		t.Errorf("got %q, want %q", out, want)
 	}
 }
 

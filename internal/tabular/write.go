@@ -1,35 +1,28 @@
 package tabular
 
 import (
+	"bytes"
 	"encoding/csv"
-	"io"
 	"regexp"
 	"strings"
 	"unicode/utf8"
 )
 
-// CSVWriter writes CSV whose cells a spreadsheet shows as text and never runs.
-type CSVWriter struct {
-	csv   *csv.Writer
-	cells []string
-}
-
-// NewCSVWriter returns a writer to w. Call Flush after the last row.
-func NewCSVWriter(w io.Writer) *CSVWriter { return &CSVWriter{csv: csv.NewWriter(w)} }
-
-// Write adds a row. A cell that would start a formula gets an apostrophe in front; numbers stay numbers.
-func (w *CSVWriter) Write(cells []string) error {
-	w.cells = w.cells[:0]
-	for _, cell := range cells {
-		w.cells = append(w.cells, defuse(cell))
+// CSV writes rows whose cells a spreadsheet shows as text and never runs. A cell that would start a formula gets an
+// apostrophe in front; numbers stay numbers.
+func CSV(rows [][]string) []byte {
+	var file bytes.Buffer
+	var cells []string
+	w := csv.NewWriter(&file)
+	for _, row := range rows {
+		cells = cells[:0]
+		for _, cell := range row {
+			cells = append(cells, defuse(cell))
+		}
+		_ = w.Write(cells) // memory takes every write
 	}
-	return w.csv.Write(w.cells)
-}
-
-// Flush writes what is buffered, and returns the first error of any write.
-func (w *CSVWriter) Flush() error {
-	w.csv.Flush()
-	return w.csv.Error()
+	w.Flush()
+	return file.Bytes()
 }
 
 var (

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"bytes"
 	"strconv"
 
 	"netx/i18n"
@@ -81,13 +80,10 @@ func loadAudit(r *request) (any, error) {
 	if found.NextBefore != 0 {
 		return nil, fault.Invalid("result_too_large", "More than %d rows match.", maxAuditExport).Hint("Narrow the filter, and export again.")
 	}
-	var file bytes.Buffer
-	w := tabular.NewCSVWriter(&file)
-	_ = w.Write([]string{"id", "at", "user", "credential", "client", "address", "action", "tool", "device", "outcome", "took_us", "arguments"}) // Flush reports it
+	rows := [][]string{{"id", "at", "user", "credential", "client", "address", "action", "tool", "device", "outcome", "took_us", "arguments"}}
 	for _, e := range found.Items {
-		_ = w.Write([]string{strconv.FormatInt(e.ID, 10), e.At.String(), e.User, e.Credential, e.Client, e.Address, e.Action, e.Tool,
+		rows = append(rows, []string{strconv.FormatInt(e.ID, 10), e.At.String(), e.User, e.Credential, e.Client, e.Address, e.Action, e.Tool,
 			e.Device, e.Outcome, strconv.FormatInt(e.TookUS, 10), e.Arguments})
 	}
-	err = w.Flush()
-	return download{"netx-audit.csv", "text/csv; charset=utf-8", file.Bytes()}, err
+	return download{"netx-audit.csv", "text/csv; charset=utf-8", tabular.CSV(rows)}, nil
 }

@@ -58,14 +58,8 @@ const room = tools.Budget - 600
 
 // fit cuts a default page to the items that fit in some bytes, of which there is at least one.
 func fit[T any](p Paging, items []T, bytes int) []T {
-	for i, item := range items {
-		if p.Limit > 0 {
-			break
-		}
-		text, _ := tools.Marshal(item) // plain fields always encode
-		if bytes -= len(text) + 1; bytes < 0 && i > 0 {
-			return items[:i]
-		}
+	if p.Limit <= 0 {
+		items = items[:tools.Within(items, bytes)]
 	}
 	return append([]T{}, items...)
 }

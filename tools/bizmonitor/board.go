@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/cutover"
 	"netx/internal/db"
 	"netx/tools"
@@ -93,7 +94,7 @@ type summary struct {
 // maxListed is how many ports or gaps a board lists.
 const maxListed = 12
 
-func head[T any](all []T) []T { return append([]T{}, all[:min(len(all), maxListed)]...) }
+func head[T any](all []T) []T { return clip.First(all, maxListed) }
 
 func summarise(run *cutover.Run) summary {
 	s := run.Summary.V

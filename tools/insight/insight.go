@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"netx/i18n"
 	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
@@ -99,9 +98,8 @@ func (p Paging) end() int {
 
 // Listing is a part of a list.
 type Listing struct {
-	NextOffset int               `json:"next_offset,omitempty"`
-	Next       string            `json:"next,omitempty"`
-	Items      []json.RawMessage `json:"items"`
+	More
+	Items []json.RawMessage `json:"items"`
 }
 
 // envelopeRoom is kept for the envelope, and for saying that an answer is partial.
@@ -127,8 +125,6 @@ func (p Paging) list(call *tools.Call, room, total int, item func(i int) any) (L
 		}
 		l.Items = append(l.Items, text)
 	}
-	if i < total {
-		l.NextOffset, l.Next = i, call.T(i18n.M("Partial: %d of %d items. Call again with offset=%d, or ask more narrowly.", len(l.Items), total, i))
-	}
+	l.More = more(call, p.Offset, len(l.Items), total)
 	return l, nil
 }

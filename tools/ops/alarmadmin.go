@@ -3,7 +3,6 @@ package ops
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 	_ "time/tzdata" // a container may have no zone files
 
@@ -107,15 +106,7 @@ func (g *Alarms) export(ctx context.Context, call *tools.Call, in AlarmExport) (
 		}
 		lines = append(lines, append(cells, r.ClearedAt.String()))
 	}
-	var text strings.Builder
-	w := tabular.NewCSVWriter(&text)
-	for _, line := range lines {
-		_ = w.Write(line) // Flush reports it
-	}
-	if err := w.Flush(); err != nil {
-		return out, err
-	}
-	out.CSV, out.After = text.String(), after
+	out.CSV, out.After = string(tabular.CSV(lines)), after
 	out.Health, err = g.healthOf(ctx, call, f, len(rows))
 	return out, err
 }

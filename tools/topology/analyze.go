@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/fault"
 	"netx/internal/topology/survey"
 	"netx/tools"
@@ -79,7 +80,7 @@ func (g Group) analyze() *tools.Tool {
 				}
 				if wants("hotspots") {
 					h := out.Sight.Hotspots
-					h.Pairs, h.Listed = head(h.Pairs, n), min(h.Listed, n)
+					h.Pairs, h.Listed = clip.First(h.Pairs, n), min(h.Listed, n)
 				}
 				if wants("blocks") {
 					out.Sight.Blocks = d.Blocks(in.Cell, n)

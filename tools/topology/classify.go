@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/fault"
 	fabric "netx/internal/topology"
 	"netx/tools"
@@ -56,7 +57,7 @@ type classified struct {
 }
 
 func (in classifyInput) samples(nodes []*fabric.Node) []classified {
-	return each(head(nodes, in.SampleLimit), func(n *fabric.Node) classified { return classified{n.ID, n.Name, n.IP, n.Level, n.RegionID} })
+	return each(clip.First(nodes, in.SampleLimit), func(n *fabric.Node) classified { return classified{n.ID, n.Name, n.IP, n.Level, n.RegionID} })
 }
 
 func (g Group) classify() *tools.Tool {
@@ -111,7 +112,7 @@ func match(graph *fabric.Graph, in classifyInput) (any, error) {
 		Samples   []classified `json:"samples"`
 		IDs       []fabric.ID  `json:"fabric_node_ids"`
 		Truncated bool         `json:"fabric_node_ids_truncated"`
-	}{in.Action, in.Pattern, in.Field, len(nodes), in.samples(nodes), fabric.IDs(head(nodes, mostIDs)), len(nodes) > mostIDs}, nil
+	}{in.Action, in.Pattern, in.Field, len(nodes), in.samples(nodes), fabric.IDs(clip.First(nodes, mostIDs)), len(nodes) > mostIDs}, nil
 }
 
 func (in classifyInput) chosen(graph *fabric.Graph) ([]*fabric.Node, error) {
@@ -236,6 +237,6 @@ func preview(rulings []fabric.Ruling, in classifyInput) rulesPreview {
 	}
 	p.LevelMatched, p.LevelUnmatched, p.RegionMatched, p.RegionUnmatched = len(levels), p.Total-len(levels), len(regions), p.Total-len(regions)
 	p.RoleMatched, p.RoleUnmatched, p.RoleConflicts = p.LevelMatched, p.LevelUnmatched, p.LevelConflicts
-	p.LevelSamples, p.RegionSamples, p.Unmatched = head(levels, in.SampleLimit), head(regions, in.SampleLimit), in.samples(unmatched)
+	p.LevelSamples, p.RegionSamples, p.Unmatched = clip.First(levels, in.SampleLimit), clip.First(regions, in.SampleLimit), in.samples(unmatched)
 	return p
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/fault"
 	fabric "netx/internal/topology"
 	"netx/internal/topology/arrange"
@@ -41,7 +42,7 @@ type Edited struct {
 
 func edited(v *fabric.View, tally fabric.Tally, absent []string) Edited {
 	tally.SkippedMissing = len(absent)
-	return Edited{ViewID: v.ID, Tally: tally, Absent: head(absent, 20), NodeCount: len(v.Placed), MaxNodes: fabric.MaxViewNodes}
+	return Edited{ViewID: v.ID, Tally: tally, Absent: clip.First(absent, 20), NodeCount: len(v.Placed), MaxNodes: fabric.MaxViewNodes}
 }
 
 // edit saves what change does to one view. change returns the refs that it could not use.
@@ -77,7 +78,7 @@ func (g Group) addNodes() *tools.Tool {
 						return tally, nil, err
 					}
 					matched, more, absent = len(nodes), in.Offset+in.Limit < len(nodes), nil
-					nodes = head(nodes[min(in.Offset, matched):], in.Limit)
+					nodes = clip.First(nodes[min(in.Offset, matched):], in.Limit)
 				}
 				if in.Layout == "near" {
 					tally, err = arrange.Extend(ctx, v, nodes)
@@ -202,7 +203,7 @@ func (g Group) copyNodes() *tools.Tool {
 		func(ctx context.Context, _ *tools.Call, in copyInput) (any, error) {
 			var out copyResult
 			err := g.editPair(ctx, in.DryRun, in.Source, in.Target, "source_and_target_must_differ", func(from, to *fabric.View) error {
-				nodes := head(from.Nodes(), cmp.Or(in.Limit, len(from.Placed)))
+				nodes := clip.First(from.Nodes(), cmp.Or(in.Limit, len(from.Placed)))
 				out = copyResult{Action: "copy_view_nodes", Source: from.ID, Target: to.ID, SourceNodes: len(from.Placed), CopyPositions: in.CopyPositions,
 					Truncated: len(nodes) < len(from.Placed), DryRun: in.DryRun, Before: len(to.Placed)}
 				var cleared int

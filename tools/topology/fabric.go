@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	fabric "netx/internal/topology"
@@ -91,7 +92,7 @@ func (g Group) pageOf(ctx context.Context, call *tools.Call, nodes []*fabric.Nod
 	views, err := g.Store.Sightings(ctx, shown)
 	return tools.NewPage(call, each(shown, func(n *fabric.Node) node {
 		out := nodeOf(n)
-		out.Views, out.ViewsTruncated = head(views[n.ID], mostViews), len(views[n.ID]) > mostViews
+		out.Views, out.ViewsTruncated = clip.First(views[n.ID], mostViews), len(views[n.ID]) > mostViews
 		return out
 	}), len(nodes), in.Page, in.size()), err
 }
@@ -139,7 +140,7 @@ func (g Group) queryNeighborhood() *tools.Tool {
 			limit := cmp.Or(in.Limit, 40)
 			h := graph.Around(center.ID, in.Depth, in.Offset, in.Offset+limit)
 			rest := h.Nodes[min(in.Offset, len(h.Nodes)):]
-			window := head(rest, limit)
+			window := clip.First(rest, limit)
 			out := fit(min(cmp.Or(in.Limit, 1), len(window)), len(window), func(n int) neighborhood {
 				spans := slices.DeleteFunc(slices.Clone(h.Spans), func(s fabric.Span) bool {
 					return slices.Contains(window[n:], s.A) || slices.Contains(window[n:], s.Peer)
@@ -159,7 +160,7 @@ func (g Group) queryNeighborhood() *tools.Tool {
 			if len(h.Nodes) > mostDrawn {
 				title = i18n.M("The nearest %d of %d devices around %s", mostDrawn, len(h.Nodes), center.Name)
 			}
-			sketch := graph.Sketch(call.T(title), each(head(h.Nodes, mostDrawn), graph.Node))
+			sketch := graph.Sketch(call.T(title), each(clip.First(h.Nodes, mostDrawn), graph.Node))
 			if err = arrange.Fresh(ctx, sketch); err == nil {
 				out.pictured, err = g.image(ctx, call, sketch, in.imageInput)
 			}

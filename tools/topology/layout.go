@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/layout"
@@ -227,8 +228,8 @@ func (g Group) moveNodes(ctx context.Context, in layoutInput) (out moveResult, e
 		}
 		there := slices.DeleteFunc(fabric.IDs(nodes), func(id fabric.ID) bool { return to.At(id) == nil })
 		out = moveResult{Action: in.Action, Mode: in.Mode, DryRun: dryRun, Source: from.ID, ViewID: to.ID, Requested: len(refs), Count: len(nodes),
-			IDs: fabric.IDs(head(nodes, listed)), Names: each(head(nodes, listed), func(n *fabric.Node) string { return n.Name }),
-			Absent: head(absent, listed), There: head(there, listed), Truncated: max(len(nodes), len(absent)) > listed,
+			IDs: fabric.IDs(clip.First(nodes, listed)), Names: each(clip.First(nodes, listed), func(n *fabric.Node) string { return n.Name }),
+			Absent: clip.First(absent, listed), There: clip.First(there, listed), Truncated: max(len(nodes), len(absent)) > listed,
 			WouldAdd: len(nodes) - len(there), SourceBefore: len(from.Placed), DestBefore: len(to.Placed), Ignored: p.ignored()}
 		tally, err := arrange.Move(ctx, from, to, nodes, how)
 		if !dryRun {

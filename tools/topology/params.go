@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/fault"
 )
 
@@ -47,7 +48,7 @@ func (p *params) take(key string) (value gjson.Result, given bool) {
 	return value, value.String() != ""
 }
 
-func (p *params) ignored() []string { return head(slices.Sorted(maps.Keys(p.unused)), 50) }
+func (p *params) ignored() []string { return clip.First(slices.Sorted(maps.Keys(p.unused)), 50) }
 
 func (p *params) text(key string) string {
 	value, _ := p.take(key)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/fault"
 	fabric "netx/internal/topology"
 	"netx/internal/topology/arrange"
@@ -149,13 +150,13 @@ func (g Group) suggestHubs() *tools.Tool {
 			}
 			batches, orphans := mesh.Suggest(how)
 			out := hubsResult{Source: source.ID, SourceName: source.Name, Sink: sink.ID, Pick: in.Pick, BatchCount: len(batches), SourceNodes: len(source.Placed),
-				SinkNodes: len(sink.Placed), Orphans: orphans, ExcludedN: len(how.Excluded), Excluded: head(slices.Sorted(maps.Keys(how.Excluded)), 100)}
+				SinkNodes: len(sink.Placed), Orphans: orphans, ExcludedN: len(how.Excluded), Excluded: clip.First(slices.Sorted(maps.Keys(how.Excluded)), 100)}
 			if in.Pick <= len(batches) {
 				out.Batch, out.Move = &batches[in.Pick-1], &moveArguments{Action: "move_nodes", Mode: "apply", Source: source.ID, View: sink.ID}
 				out.Move.Params.Nodes, out.Move.Params.Park = out.Batch.NodeIDs, true
 			}
 			return fit(1, in.Top, func(n int) hubsResult {
-				out.Batches, out.Truncated = head(batches, n), n < len(batches)
+				out.Batches, out.Truncated = clip.First(batches, n), n < len(batches)
 				return out
 			}), nil
 		})

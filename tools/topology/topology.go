@@ -108,6 +108,3 @@ func each[T, R any](items []T, convert func(T) R) []R {
 	}
 	return list
 }
-
-// head returns up to n items. The result is never nil.
-func head[T any](items []T, n int) []T { return append([]T{}, items[:min(n, len(items))]...) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/inventory"
 	fabric "netx/internal/topology"
 	"netx/internal/topology/arrange"
@@ -108,12 +109,12 @@ func (g Group) show(ctx context.Context, call *tools.Call, v *fabric.View, in sh
 			edges = slices.AppendSeq(edges, v.Graph.Edges(s.Link))
 		}
 		out.Edges = each(tools.Cut(edges, in.Page, size), func(e *fabric.Edge) edge { return edgeOf(v.Graph, e, e.A) })
-		out.Outside = each(head(outside, 50), func(p fabric.Peer) outsidePeer { return outsidePeer{nameOf(p.Node), p.Via.ID} })
+		out.Outside = each(clip.First(outside, 50), func(p fabric.Peer) outsidePeer { return outsidePeer{nameOf(p.Node), p.Via.ID} })
 		if out.Nodes, err = g.placed(ctx, tools.Cut(v.Placed, in.Page, size)); err != nil {
 			return out, err
 		}
 	} else {
-		out.Sample, out.Links = each(head(v.Placed, in.Sample), sampleOf), each(tools.Cut(spans, in.Page, size), linkOf)
+		out.Sample, out.Links = each(clip.First(v.Placed, in.Sample), sampleOf), each(tools.Cut(spans, in.Page, size), linkOf)
 	}
 	if out.Truncated = in.Page*size < longest; out.Truncated {
 		out.Reason = call.T(i18n.M("Partial: getTopologyView with page=%d has more.", in.Page+1))
@@ -180,7 +181,7 @@ func (g Group) projectNeighbors() *tools.Tool {
 						skipped = append(skipped, p.Node)
 					}
 				}
-				out = projectResult{ViewID: v.ID, Projected: true, DryRun: in.DryRun, Added: len(admitted), RegionID: region, Skipped: len(skipped), SkippedSample: each(head(skipped, 20), nameOf)}
+				out = projectResult{ViewID: v.ID, Projected: true, DryRun: in.DryRun, Added: len(admitted), RegionID: region, Skipped: len(skipped), SkippedSample: each(clip.First(skipped, 20), nameOf)}
 				if _, err = arrange.Extend(ctx, v, admitted); err == nil {
 					out.viewResult, err = g.show(ctx, call, v, in.showInput)
 				}

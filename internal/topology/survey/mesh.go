@@ -168,6 +168,3 @@ func round(x float64) float64 {
 func share(part, whole int) float64 { return round(float64(part) / float64(max(1, whole))) }
 
 func percentile(values []float64, q float64) float64 { return round(layout.Quantile(values, q)) }
-
-// first returns up to n items, and is never nil.
-func first[T any](items []T, n int) []T { return append([]T{}, items[:min(n, len(items))]...) }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/layout"
 )
 
@@ -107,7 +108,7 @@ func (d *Drawing) Worst() []int { return worst(d.nodeHits()) }
 
 func (d *Drawing) crossedNodes(limit int) []CrossedNode {
 	list, hits := []CrossedNode{}, d.nodeHits()
-	for _, n := range first(worst(hits), limit) {
+	for _, n := range clip.First(worst(hits), limit) {
 		list = append(list, CrossedNode{d.spot(n), hits[n], d.degree(n)})
 	}
 	return list
@@ -115,7 +116,7 @@ func (d *Drawing) crossedNodes(limit int) []CrossedNode {
 
 func (d *Drawing) crossedLinks(limit int) []CrossedLink {
 	list := []CrossedLink{}
-	for _, i := range first(worst(d.hits), limit) {
+	for _, i := range clip.First(worst(d.hits), limit) {
 		a, b := d.at[d.Links[i].A], d.at[d.Links[i].B]
 		list = append(list, CrossedLink{d.ends(d.Links[i]), d.hits[i], round((a.X + b.X) / 2), round((a.Y + b.Y) / 2)})
 	}
@@ -158,7 +159,7 @@ func (d *Drawing) scoreLinks(r *Report) {
 	}
 	slices.SortStableFunc(skews, func(s, t skew) int { return cmp.Compare(t.Degrees, s.Degrees) })
 	n, e := len(lengths), &r.Edges
-	a.Diag, a.TopSkew = len(skews), first(skews, 3)
+	a.Diag, a.TopSkew = len(skews), clip.First(skews, 3)
 	a.AxisFrac, a.HorizFrac, a.VertFrac, a.DiagFrac = share(a.Horiz+a.Vert, n), share(a.Horiz, n), share(a.Vert, n), share(a.Diag, n)
 	e.P50, e.P90 = percentile(lengths, .5), percentile(lengths, .9)
 	e.Stretch, e.Grade, a.Grade = round(e.P50/idealLink), Grade{Score: 1}, Grade{Score: 1}
@@ -217,7 +218,7 @@ func (d *Drawing) scoreClearance(ctx context.Context, r *Report) {
 		c.Hits++
 	})
 	hit := slices.SortedFunc(maps.Values(nearest), func(a, b graze) int { return cmp.Or(cmp.Compare(a.Gap, b.Gap), int(a.ID-b.ID)) })
-	if c.NodesHit, c.Threshold, c.Top, c.P50 = len(hit), clearance, first(hit, 3), clearance; len(hit) > 0 {
+	if c.NodesHit, c.Threshold, c.Top, c.P50 = len(hit), clearance, clip.First(hit, 3), clearance; len(hit) > 0 {
 		c.P50 = hit[len(hit)/2].Gap
 	}
 	score := .45*fall(share(c.NodesHit, len(d.at)), 0, .2) + .55*fall(share(c.Hits, len(d.Links)), .02, .2)

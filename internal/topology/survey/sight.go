@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"netx/internal/clip"
 	"netx/internal/layout"
 )
 
@@ -46,12 +47,12 @@ func (d *Drawing) Hotspots(limit int) (*Hotspots, error) {
 		e := d.ends(d.Links[i])
 		return side{e.A.String(), e.B.String(), e.AName, e.BName}
 	}
-	for _, pair := range first(d.pairs, limit) {
+	for _, pair := range clip.First(d.pairs, limit) {
 		h.Pairs, h.Listed = append(h.Pairs, crossing{name(pair[0]), name(pair[1])}), h.Listed+1
 	}
 	hits := d.nodeHits()
 	movable := slices.DeleteFunc(worst(hits), func(n int) bool { return d.Placed[n].Locked || d.degree(n) > 6 })
-	movable = first(movable, 4*top)
+	movable = clip.First(movable, 4*top)
 	spots, err := layout.Spots(layout.Graph{Nodes: make([]layout.Node, len(d.at)), Links: d.Links}.With(d.at), movable, 2, 0)
 	for i, better := range spots {
 		if n := movable[i]; len(better) > 0 && len(h.DragCandidates) < top {
@@ -110,5 +111,5 @@ func (d *Drawing) Blocks(cell float64, limit int) *Blocks {
 	list := slices.SortedFunc(maps.Values(squares), func(a, b *square) int {
 		return cmp.Or(b.Crossings-a.Crossings, b.NodeCount-a.NodeCount, slices.Compare(a.Cell[:], b.Cell[:]))
 	})
-	return &Blocks{cell, len(list), first(list, limit)}
+	return &Blocks{cell, len(list), clip.First(list, limit)}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/topology"
 )
 
@@ -116,7 +117,7 @@ func (m *Mesh) Structure(limit int, lang i18n.Lang) *Structure {
 		}
 	}
 	d := &s.DualUnits
-	d.UnitCount, d.CoveredNodes, d.GraphNodes, d.UncoveredNodes, d.Units = len(units), len(covered), s.NodeCount, s.NodeCount-len(covered), first(units, limit)
+	d.UnitCount, d.CoveredNodes, d.GraphNodes, d.UncoveredNodes, d.Units = len(units), len(covered), s.NodeCount, s.NodeCount-len(covered), clip.First(units, limit)
 	s.Truncated = max(d.UnitCount, s.HubCount, s.StubCount, s.Shape.ComponentCount) > limit
 	s.Headline = i18n.M("%d devices and %d links in %d parts, with %d hubs and %d dual units.", s.NodeCount, s.LinkCount, s.Shape.ComponentCount, s.HubCount, len(units)).In(lang)
 	s.Advice.PreferDualUnits = 2*len(covered) > s.NodeCount
@@ -142,7 +143,7 @@ func (s *Structure) describeShape(m *Mesh, limit int) {
 			shapes = append(shapes, b.Shape)
 		}
 	}
-	s.Shape.ComponentCount, s.Shape.Blocks, s.Shape.Primary = len(blocks), first(blocks, limit), "chains"
+	s.Shape.ComponentCount, s.Shape.Blocks, s.Shape.Primary = len(blocks), clip.First(blocks, limit), "chains"
 	if len(shapes) > 1 {
 		s.Shape.Primary = "mixed_blocks"
 	} else if len(shapes) == 1 && shapes[0] != "chain" {
@@ -163,8 +164,8 @@ func (s *Structure) describeHubs(m *Mesh, limit int) {
 			lands = append(lands, territory{len(lands) + 1, h.ID, h.Territory, m.ids(h.land)})
 		}
 	}
-	s.HubCount, s.Hubs, s.StubCount, s.Stubs = len(hubs), first(hubs, limit), len(stubs), first(stubs, limit)
-	s.SoftBlocks.BlockCount, s.SoftBlocks.Blocks = len(lands), first(lands, limit)
+	s.HubCount, s.Hubs, s.StubCount, s.Stubs = len(hubs), clip.First(hubs, limit), len(stubs), clip.First(stubs, limit)
+	s.SoftBlocks.BlockCount, s.SoftBlocks.Blocks = len(lands), clip.First(lands, limit)
 
 	g := &s.Gravity
 	switch core, agg := pull[topology.Core], pull[topology.Agg]; {
