@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/parse"
 	"netx/internal/platform/vendors"
 )
@@ -203,7 +204,7 @@ func readCheck(document string, linesBefore int) (*Check, error) {
 		return nil, explain(err, text)
 	}
 	if err := decoder.Decode(&yaml.Node{}); !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: start the next check with --- on a line of its own", clip(c.Slug, 80))
+		return nil, fmt.Errorf("%s: start the next check with --- on a line of its own", clip.Bytes(c.Slug, 80))
 	}
 	if !slugForm.MatchString(c.Slug) {
 		return nil, fmt.Errorf("line %d: a check needs a slug of lower-case letters, digits and hyphens", linesBefore+1)

@@ -312,5 +312,5 @@ func TestTheDemoHasStateAndHistory(t *testing.T) {
 	s := netxtest.New(t, "").Serve("--demo")
 	c := s.Client("/mcp?groups=ops,insight", s.Token)
 	wantEqual(t, "devices with routes", c.Call("queryNetworkState", `{"table":"routes","count_by":["device"]}`).Get("data.groups").Int(), 11)
-	wantText(t, c.Call("diffConfig", nil).Get("data.items.0").Raw, `"added":1,"removed":0`, `+ description `)
+	wantText(t, c.Call("diffConfig", nil).Get("data.items.0").Raw, `"added":3,"removed":0`, `+ description `, `+ip http server`)
 }
