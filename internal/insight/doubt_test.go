@@ -78,5 +78,8 @@ B        192.168.2.0/24 [20/0] via 10.0.1.2, 6w0d`}.ingest(t, a, "r1", time.Hour
 			netxtest.WantEqual(t, trace.Conclusion, trace.Outcome, want)
 			raise(t, a, cut)
 		}
+		impact, err = service.Assess(t.Context(), admin, insight.ImpactQuery{Limit: 5})
+		must(t, err)
+		netxtest.WantText(t, impact.Conclusion, "already down: r1:")
 	}
 }

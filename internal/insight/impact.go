@@ -104,7 +104,9 @@ func (s *Service) Assess(ctx context.Context, v Viewer, query ImpactQuery) (out 
 	}
 	weaknesses, exposure := f.weaknesses(down, before.served)
 	if len(taken.nodes)+len(taken.edges) == 0 {
-		q.rankWeaknesses(&out, weaknesses, query)
+		if q.rankWeaknesses(&out, weaknesses, query); out.DownCount > 0 {
+			out.Conclusion = q.say(i18n.M("%s This counts what is already down: %s.", out.Conclusion, some(downNames)))
+		}
 		out.Unknown = q.unknown
 		return out, nil
 	}
