@@ -2,6 +2,7 @@ package checks
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -143,15 +144,35 @@ func (n *network) read(tables []*parse.Table, devices []*inventory.Device, route
 			sheets[i][place].router, sheets[i][place].table = r, t
 		}
 	}
+	rejected := map[*inventory.Device][]*sheet{}
 	err := n.store.state.Several(n.ctx, tables, devices, func(table, device int, reading state.Reading[parse.Row]) {
 		s := &sheets[table][device]
 		s.gap, s.collectedAt = n.gap(reading.Status), reading.CollectedAt
-		s.fill(reading.Rows)
+		if s.fill(reading.Rows); s.gap == nil && reading.Unsupported() {
+			rejected[devices[device]] = append(rejected[devices[device]], s)
+		}
 	})
+	if err == nil && len(rejected) > 0 {
+		err = n.doubt(rejected)
+	}
 	if err != nil {
 		n.fail(err)
 	}
 	return sheets
+}
+
+// doubt takes back "the device lacks the feature" where netx's account can't read the configuration either:
+// routers answer a command that an account may not use as they do one that they don't have.
+func (n *network) doubt(rejected map[*inventory.Device][]*sheet) error {
+	configs, err := n.store.state.Statuses(n.ctx, state.Config, state.Query{Devices: slices.Collect(maps.Keys(rejected))})
+	for _, config := range configs {
+		for _, s := range rejected[config.Device] {
+			if !config.OK() {
+				s.gap = NotCollected
+			}
+		}
+	}
+	return err
 }
 
 // gap is why a table can't be relied on, or nil. A device that lacks the feature has an empty table.
