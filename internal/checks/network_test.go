@@ -24,6 +24,6 @@ func TestARejectedCommandIsAnAbsentFeatureOnlyToAnAccountThatReadsTheConfigurati
 		return n.read(table, devices, n.batches[0].routers)[0][0].gap
 	}
 	want[error](t, "with no configuration", gap(), NotCollected)
-	b.configure("r1", "hostname r1\nend")
+	b.configure("r1", "hostname r1\nend\n")
 	want(t, "with one", gap(), nil)
 }
