@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"netx/internal/fault"
+	"netx/internal/property"
 )
 
 type sample struct {
@@ -46,7 +47,7 @@ func TestArgumentsAreReadAsMeant(t *testing.T) {
 }
 
 func TestValidArgumentsSurvive(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		want := sample{rapid.String().Draw(t, "name"), rapid.IntRange(1, 10).Draw(t, "size"), rapid.Float64Range(-1e9, 1e9).Draw(t, "scale"),
 			rapid.Ptr(rapid.Bool(), true).Draw(t, "on"), "desc", rapid.SliceOfN(rapid.String(), 1, 3).Draw(t, "ids")}
 		text, _ := json.Marshal(want)

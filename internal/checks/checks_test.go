@@ -16,6 +16,7 @@ import (
 	"netx/internal/db"
 	"netx/internal/db/dbtest"
 	"netx/internal/fault"
+	"netx/internal/property"
 )
 
 func TestOnlyASoundRowResolvesAFinding(t *testing.T) {
@@ -68,7 +69,7 @@ func TestOnlyASoundRowResolvesAFinding(t *testing.T) {
 
 func TestScoresNeverRiseOnTheUnknownAndMovesAddUp(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		cells := rapid.SliceOfN(rapid.SampledFrom([]byte{byte(Inapplicable), byte(Passed) | fresh, byte(Failed), byte(Stale)}), 6, 6)
 		rule := func(slug string, weight int) Heading {
 			return Heading{Slug: slug, Weight: weight, Controls: map[string]string{"P": "1"}}
@@ -97,7 +98,7 @@ func TestScoresNeverRiseOnTheUnknownAndMovesAddUp(t *testing.T) {
 func TestCursorsHoldWhileTheCatalogChanges(t *testing.T) {
 	t.Parallel()
 	base := t.TempDir()
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		dir, err := os.MkdirTemp(base, "")
 		must(t, err)
 		library := &Library{Dir: dir}

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"netx/internal/cliguard"
+	"netx/internal/property"
 )
 
 const config = `hostname R1
@@ -123,7 +124,7 @@ func TestFiltersThatRewrite(t *testing.T) {
 
 // Looking for words first must never change which lines an expression picks.
 func TestShortcutsAgreeWithTheExpression(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		pieces := []string{"a", "b", "A", "ab", "|", "(a|bb)", "(ab)+", "[Aa]", "[ab]", "b*", ".", "^", "b$|a", "a{0,2}"}
 		expr := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 5).Draw(t, "expr"), "")
 		lines := rapid.SliceOfN(rapid.StringMatching(`[abAB ]{1,6}`), 1, 30).Draw(t, "lines")

@@ -6,10 +6,12 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"netx/internal/property"
 )
 
 func TestTextIsKeptWholeOrCutAndMarked(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text, most := rapid.String().Draw(t, "text"), rapid.IntRange(0, 12).Draw(t, "most")
 		check := func(got string, size func(string) int, slack int) {
 			kept, marked := strings.CutSuffix(got, "…")

@@ -18,6 +18,7 @@ import (
 	"netx/internal/inventory"
 	"netx/internal/parse"
 	"netx/internal/platform/vendors"
+	"netx/internal/property"
 	"netx/internal/sim"
 	"netx/internal/state"
 	"netx/internal/vault"
@@ -145,7 +146,7 @@ func TestNoMissingFailedOrTruncatedSampleEverPasses(t *testing.T) {
 	t.Parallel()
 	b, move := newBench(t), sim.DemoReplacement()
 	routers := map[cutover.Phase][]sim.Router{cutover.Before: pair(move, false), cutover.After: pair(move, true)}
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		maintenance := rapid.Bool().Draw(r, "maintenance")
 		captured := maps.Clone(routers)
 		old, fresh, portMap := routers[cutover.Before][:1], routers[cutover.Before][1:], move.PortMap()

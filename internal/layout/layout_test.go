@@ -14,6 +14,7 @@ import (
 	"netx/internal/fault"
 	"netx/internal/layout"
 	"netx/internal/layout/layouttest"
+	"netx/internal/property"
 )
 
 type failer interface {
@@ -165,7 +166,7 @@ func TestBandsAndEyesHaveTheirShape(t *testing.T) {
 }
 
 func TestEveryGoalKeepsItsPromisesOnAnyGraph(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(2, 24).Draw(t, "nodes")
 		node, coordinate := rapid.IntRange(0, n-1), rapid.IntRange(-20, 20)
 		g := linked(n)

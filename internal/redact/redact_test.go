@@ -17,6 +17,7 @@ import (
 
 	"netx/internal/platform"
 	"netx/internal/platform/vendors"
+	"netx/internal/property"
 	"netx/internal/redact"
 )
 
@@ -102,7 +103,7 @@ func TestAnyPasswordIsMasked(t *testing.T) {
 		"cisco_nxos": {"username a password 0 % role r", "snmp-server host 192.0.2.1 traps version 2c %"},
 		"huawei_vrp": {"local-user a password cipher %", "snmp-agent community read % acl 2001"},
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		secret := rapid.StringMatching(`[!-~]{0,4}`).Draw(t, "before") + "Zq9x" + rapid.StringMatching(`[!-~]{0,4}`).Draw(t, "after")
 		for id, list := range forms {
 			for _, form := range list {

@@ -16,6 +16,7 @@ import (
 
 	"netx/i18n"
 	"netx/internal/fault"
+	"netx/internal/property"
 )
 
 const markup = `<b x="1">&'`
@@ -173,7 +174,7 @@ func TestACaptionFitsItsBoxAndKeepsBothEnds(t *testing.T) {
 	if got := caption("BJ-CHAOYANG-DASHANZI-AN-01.MAN.NE40E-X8A.example.net"); !slices.Equal(got, []string{"BJ-CHAOYANG-DASHAN", "…E-X8A.example.net"}) {
 		t.Errorf("got %q", got)
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		lines := caption(oneLine(rapid.StringOfN(rapid.RuneFrom([]rune("ab-. 北é")), 0, 80, -1).Draw(t, "name")))
 		if len(lines) > 2 || slices.ContainsFunc(lines, func(l string) bool { return columns.StringWidth(l) > captionColumns }) {
 			t.Fatalf("got %q", lines)

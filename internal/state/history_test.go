@@ -19,6 +19,7 @@ import (
 	"netx/internal/fault"
 	"netx/internal/inventory"
 	"netx/internal/parse"
+	"netx/internal/property"
 	"netx/internal/vault"
 )
 
@@ -75,7 +76,7 @@ func TestAnyPastTimeGivesWhatWasKnownThen(t *testing.T) {
 			failed bool
 			rows   []*parse.Interface
 		}
-		rapid.Check(t, func(t *rapid.T) {
+		property.Check(t, func(t *rapid.T) {
 			device := &inventory.Device{ID: rand.Text(), PlatformID: "frr"}
 			steps := make([]step, rapid.IntRange(1, 6).Draw(t, "steps"))
 			for i := range steps {
@@ -208,7 +209,7 @@ func TestChangesSnapshotsAndSightings(t *testing.T) {
 }
 
 func TestEveryTableSurvivesStorageWhateverItsText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		table := rapid.SampledFrom(parse.Tables).Draw(t, "table")
 		row, want := table.New(), map[string]string{}
 		for _, c := range table.Columns {

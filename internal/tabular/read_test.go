@@ -18,6 +18,7 @@ import (
 
 	"netx/i18n"
 	"netx/internal/fault"
+	"netx/internal/property"
 )
 
 var columns = []Column{
@@ -208,7 +209,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestAnyPasswordSurvives(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		passwords := rapid.SliceOfN(rapid.StringMatching(`[a-c ,;|\t"'#=\n密]{0,8}`), 1, 5).Draw(t, "passwords")
 		var file bytes.Buffer
 		w := csv.NewWriter(&file)

@@ -15,6 +15,7 @@ import (
 
 	"netx/internal/platform"
 	"netx/internal/platform/vendors"
+	"netx/internal/property"
 )
 
 var now = time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)
@@ -115,7 +116,7 @@ func TestHeaders(t *testing.T) {
 }
 
 func TestFramesSurviveAnyMixAndAnyCut(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var stream strings.Builder
 		var want, got []string
 		for i := range rapid.IntRange(0, 6).Draw(t, "messages") {
