@@ -175,6 +175,9 @@ func (p *Pipeline) execute(ctx context.Context, call *Call, tool *Tool, args gjs
 	if !ok {
 		reply = Reply{Data: out}
 	}
+	if call.Operations && !tool.private { // the console and the command line show the value, not its JSON
+		reply.Data = redact.Value(reply.Data)
+	}
 	var text []byte
 	if tool.Bare && reply.Failure == nil {
 		text, err = Marshal(reply.Data)
@@ -187,7 +190,7 @@ func (p *Pipeline) execute(ctx context.Context, call *Call, tool *Tool, args gjs
 	if len(text) > maxResult && tool.Group != 0 && !call.Local {
 		return Result{}, fault.Invalid("result_too_large", "The answer would be over %d MB.", maxResult>>20).Hint("Ask for less at once, or try again.")
 	}
-	if tool.Group != 0 { // an operation may hand out a new key
+	if tool.Group != 0 { // an operation may issue a key
 		text = redact.JSON(text, call.Token)
 	}
 	return Result{string(text), reply.Data, reply.Failure, reply.Image}, nil

@@ -49,9 +49,10 @@ const (
 // Tool is a declared tool, resource or prompt.
 type Tool struct {
 	Spec
-	Kind  Kind
-	input *param
-	run   func(context.Context, *Call, gjson.Result) (any, error)
+	Kind    Kind
+	private bool
+	input   *param
+	run     func(context.Context, *Call, gjson.Result) (any, error)
 }
 
 // Call is who is calling, and through which door.
@@ -117,8 +118,10 @@ func (t *Tool) KeepNull(argument string) *Tool {
 	return t
 }
 
-// Private keeps every argument but ids out of the audit log, which admins read.
+// Private marks a tool as working on the caller's own text. Every argument but ids stays out of the audit log,
+// which admins read, and the console shows the text unmasked, so that editing it loses nothing.
 func (t *Tool) Private() *Tool {
+	t.private = true
 	for _, f := range t.input.fields {
 		f.secret = f.name != "id" && !strings.HasSuffix(f.name, "_id")
 	}

@@ -24,10 +24,22 @@ k1,r1,2026-03-01 10:00,snmp-server community Hunter2d RO,"{""alarmKey"":""k1"","
 	n.Run("alarms", "ack", "k1", "--note", "fixed with snmp-server community Hunter2e RO")
 	wantText(t, n.Run("alarms", "--csv")+n.Run("alarms"), "!Hunter2", "@nms.example/x", "probe failed", `""alarmKey"":""k1""`, "fixed with")
 
+	n.Pipe("name,host,platform,username,password,remark\nr1,192.0.2.1,frr,ops,pw-12345,console password Hunter2g\n", "import", "devices", "-")
+	wantText(t, n.Run("call", "getManagedNe", `{"ne_id":"r1"}`), "console password", "!Hunter2")
+	wantEqual(t, "devices found by a guess", n.JSON("call", "listManagedNe", `{"keyword":"Hunter2"}`).Get("data.total").Raw, "0")
+
 	c := s.Client("/mcp?groups=all", key)
 	wantEqual(t, "found by a guess", c.Call("queryNmsAlarms", `{"keyword":"Hunter2"}`).Get("data.total").Int(), 0)
 	c.Call("create_task", `{"title":"Rotate api_key=Hunter2f","status":"blocked"}`)
 	wantText(t, c.RPC("prompts/get", `{"name":"standup"}`).Body, "Rotate", "!Hunter2")
+}
+
+func TestTheCommandLineMasksWhatMCPDoes(t *testing.T) {
+	t.Parallel()
+	n := netxtest.New(t, "")
+	wantText(t, n.Run("token", "create", "--name", "ci", "--scopes", "ne:read"), "netx_", "!REDACTED")
+	n.Pipe("name,host,platform,username,password,area\nr1,192.0.2.1,frr,ops,pw-12345,token=Hunter2\n", "import", "devices", "-")
+	wantText(t, n.Run("device", "list"), "token=[REDACTED]", "!Hunter2")
 }
 
 func TestCallersTextStaysOutOfOutcomes(t *testing.T) {

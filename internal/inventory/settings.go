@@ -17,6 +17,7 @@ import (
 
 	"netx/i18n"
 	"netx/internal/platform/vendors"
+	"netx/internal/redact"
 	"netx/internal/terminal"
 )
 
@@ -95,7 +96,7 @@ func checkTexts(d *Device) *problem {
 	if d.Name == "" {
 		return &problem{"name", i18n.M("The name is empty."), i18n.M("Give each device a name of its own, such as its host name.")}
 	}
-	d.Remark = strings.Join(strings.Fields(d.Remark), " ")
+	d.Remark = redact.Mask(nil, strings.Join(strings.Fields(d.Remark), " ")) // or a search could spell a password out
 	for _, f := range []struct {
 		column, value string
 		limit         int

@@ -3,6 +3,7 @@ package redact
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // hashFormats names the hashes and ciphers that start with $id$.
@@ -122,7 +123,8 @@ func urlPassword(s string, i int) (start, end int) {
 	}
 	// People type passwords unescaped, so the host is taken to follow the last @.
 	port := false
-	for j := i + 3; j < len(s) && notSpace(s[j]) && s[j] != '"' && !strings.HasPrefix(s[j:], "://"); j++ {
+	quoted := strings.HasSuffix(strings.TrimRightFunc(s[max(0, i-16):i], unicode.IsLetter), `"`)
+	for j := i + 3; j < len(s) && notSpace(s[j]) && (s[j] != '"' || !quoted && start > 0 && end == 0 && (!port || j == start)) && !strings.HasPrefix(s[j:], "://"); j++ {
 		switch c := s[j]; {
 		case c == '[' && j == i+3, c == '/' && (start == 0 || port && j > start):
 			return min(start, end), end

@@ -217,6 +217,9 @@ func assigned(text string, i int) (start, end int) {
 	}
 	if c := text[start]; c == '"' || c == '\'' {
 		if q := closingQuote(text, start); q > 0 {
+			if q+1 < len(text) && notSpace(text[q+1]) && strings.IndexByte(`,;&)]}.</>\'"`, text[q+1]) < 0 {
+				return start, skip(text, q, notSpace) // the quotes are the secret's own characters
+			}
 			return start + 1, q
 		}
 		if end = find(text, start, "\n"); strings.Trim(text[start+1:end], "; \r") == "" { // it closes a prompt

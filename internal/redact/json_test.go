@@ -2,6 +2,7 @@ package redact_test
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -24,7 +25,8 @@ var jsonCases = map[string]string{ // "" is unchanged
 	`{"m":"password 7 [REDACTED]\nPassword: [REDACTED]\nPassword:\nnext line"}`: "",
 	`{"m":"invalid token: expired; Authorization: read-only"}`:                  "",
 	`{"m":"cut short password=abc`:                                              `{"m":"cut short password=[REDACTED]`,
-	`password=abc`:                                                              `password=[REDACTED]`,
+	`{"m":"token: \"a\"bc, scp://u:a\"b@h/x"}`:                                  `{"m":"token: [REDACTED] scp://u:[REDACTED]@h/x"}`,
+	`password=abc`: `password=[REDACTED]`,
 }
 
 func TestJSON(t *testing.T) {
@@ -73,5 +75,26 @@ func BenchmarkJSON(b *testing.B) {
 	b.SetBytes(int64(len(harmless)))
 	for b.Loop() {
 		redact.JSON(harmless, "caller-token-1")
+	}
+}
+
+func TestValueMasksACopy(t *testing.T) {
+	type inner struct{ Note string }
+	type result struct {
+		inner
+		List  []*inner
+		Cells map[string]any
+		Key   redact.Issued
+		File  []byte
+	}
+	build := func(text string) result {
+		return result{inner{text}, []*inner{{"plain"}, {text}, nil}, map[string]any{"a": 1, "b": [1]string{text}, "c": nil}, "token=new", []byte("token=x")}
+	}
+	shared := build("password=abc")
+	if got := redact.Value(shared); !reflect.DeepEqual(got, build("password=[REDACTED]")) {
+		t.Errorf("got %+v", got)
+	}
+	if !reflect.DeepEqual(shared, build("password=abc")) {
+		t.Errorf("the original became %+v", shared)
 	}
 }

@@ -103,8 +103,7 @@ func TestAnyPasswordIsMasked(t *testing.T) {
 		"cisco_nxos": {"username a password 0 % role r", "snmp-server host 192.0.2.1 traps version 2c %"},
 		"huawei_vrp": {"local-user a password cipher %", "snmp-agent community read % acl 2001"},
 	}
-	property.Check(t, func(t *rapid.T) {
-		secret := rapid.StringMatching(`[!-~]{0,4}`).Draw(t, "before") + "Zq9x" + rapid.StringMatching(`[!-~]{0,4}`).Draw(t, "after")
+	check := func(t interface{ Fatalf(string, ...any) }, secret string) {
 		for id, list := range forms {
 			for _, form := range list {
 				text := strings.Replace(form, "%", secret, 1)
@@ -116,7 +115,20 @@ func TestAnyPasswordIsMasked(t *testing.T) {
 				}
 			}
 		}
+	}
+	property.Check(t, func(t *rapid.T) {
+		check(t, rapid.StringMatching(`[!-~]{0,6}Zq9x[!-~]{0,6}`).Draw(t, "secret"))
 	})
+	// Every short start made of what the readers take for quotes and punctuation.
+	marks := strings.Split(`"'\;,):=[a`, "")
+	for _, a := range marks {
+		for _, b := range marks {
+			for _, c := range marks {
+				check(t, a+b+c+"Zq9x")
+			}
+			check(t, `"`+a+`"`+b+"Zq9x")
+		}
+	}
 }
 
 func TestInspect(t *testing.T) {

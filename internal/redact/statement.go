@@ -267,7 +267,9 @@ func (st *statement) mask(i int, rest bool, encoding string) int {
 	if encoding == "" && st.has(i+1) && (st.words[i+1].trails || !rest && !st.has(i+2)) {
 		encoding = st.words[i+1].encoding
 	}
-	if w.quoted {
+	end := skip(st.line, w.end, notSpace)
+	// If more than punctuation follows the closing quote, the quotes are the secret's own characters.
+	if w.quoted && isPunctuation(st.line[w.end:end]) {
 		value, trailer, _ := strings.Cut(st.line[w.start+1:w.end-1], " ")
 		if t := st.lookup(trailer); t.trails {
 			st.add(st.line, w.start+1, w.start+1+len(value), t.encoding)
@@ -276,8 +278,7 @@ func (st *statement) mask(i int, rest bool, encoding string) int {
 		}
 		return w.end
 	}
-	end := skip(st.line, w.start, notSpace)
-	if after, ok := strings.CutPrefix(st.line[w.start:end], Mark); ok && strings.Trim(after, `;,.)]'"`) == "" {
+	if after, ok := strings.CutPrefix(st.line[w.start:end], Mark); ok && isPunctuation(after) {
 		return end
 	}
 	if inClear := encoding == "" || encoding == "clear"; inClear && (rest || st.line[w.start] == '"') && formatOf(st.line[w.start:end]) == "" {
@@ -290,3 +291,6 @@ func (st *statement) mask(i int, rest bool, encoding string) int {
 	st.add(st.line, w.start, w.start+len(value), encoding)
 	return end
 }
+
+// isPunctuation is true of what a sentence or a statement may put straight after a value.
+func isPunctuation(s string) bool { return strings.Trim(s, `;,.)]'"`) == "" }

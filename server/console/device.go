@@ -14,7 +14,6 @@ import (
 	"netx/i18n"
 	"netx/internal/db"
 	"netx/internal/parse"
-	"netx/internal/redact"
 	"netx/internal/state"
 	"netx/tools/insight"
 	"netx/tools/ops"
@@ -131,7 +130,7 @@ const plainText = "text/plain; charset=utf-8"
 func loadConfig(r *request, d ops.ManagedNEDetail) (any, error) {
 	history := try[insight.ConfigHistory](r, "getConfigHistory", r.fields("change").with("device", d.ID))
 	if r.FormValue("export") != "" && history.Value.Text != "" {
-		return download{d.Name + ".cfg", plainText, []byte(redact.Credentials(history.Value.Text))}, nil
+		return download{d.Name + ".cfg", plainText, []byte(history.Value.Text)}, nil
 	}
 	return history, nil
 }
@@ -175,11 +174,11 @@ func loadOutput(r *request, d ops.ManagedNEDetail) (any, error) {
 		return readOutput(r, r.FormValue("offset"), pageBytes)
 	}
 	last, err := readOutput(r, "", partBytes)
-	return longDownload{download{d.Name + ".txt", plainText, []byte(redact.Credentials(last.Result.Output))}, func() (_ []byte, err error) {
+	return longDownload{download{d.Name + ".txt", plainText, []byte(last.Result.Output)}, func() (_ []byte, err error) {
 		if last.Next == 0 {
 			return nil, io.EOF
 		}
 		last, err = readOutput(r, strconv.Itoa(last.Next), partBytes)
-		return []byte(redact.Credentials(last.Result.Output)), err
+		return []byte(last.Result.Output), err
 	}}, err
 }

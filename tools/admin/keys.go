@@ -8,6 +8,7 @@ import (
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/identity"
+	"netx/internal/redact"
 	"netx/internal/when"
 	"netx/rbac"
 	"netx/tools"
@@ -24,7 +25,7 @@ type CreateKey struct {
 
 // CreatedKey is a new key, shown this once.
 type CreatedKey struct {
-	Key string `json:"key"`
+	Key redact.Issued `json:"key"`
 }
 
 // KeyName is the arguments and the result of revokeKey.
@@ -82,5 +83,5 @@ func (g Group) createKey(ctx context.Context, user string, in CreateKey) (Create
 		spec.ExpiresAt = db.At(at)
 	}
 	key, err := g.Identity.CreateKey(ctx, spec)
-	return CreatedKey{key}, err
+	return CreatedKey{redact.Issued(key)}, err
 }

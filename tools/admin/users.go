@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"netx/internal/identity"
+	"netx/internal/redact"
 	"netx/rbac"
 	"netx/tools"
 )
@@ -48,7 +49,7 @@ type ChangePassword struct {
 
 // Link signs a user in to the console, once.
 type Link struct {
-	URL string `json:"url"`
+	URL redact.Issued `json:"url"`
 }
 
 func usersSpec(name string) tools.Spec { return tools.Spec{Name: name, Scope: rbac.UsersAdmin} }
@@ -84,7 +85,7 @@ func (g Group) userTools() []*tools.Tool {
 		}),
 		tools.Define(usersSpec("createSignInLink"), func(ctx context.Context, _ *tools.Call, in Whose) (Link, error) {
 			url, err := g.Identity.LinkURL(ctx, in.User)
-			return Link{url}, err
+			return Link{redact.Issued(url)}, err
 		}),
 		tools.Define(tools.Spec{Name: "getAccount"}, func(ctx context.Context, call *tools.Call, _ none) (identity.User, error) {
 			return g.Identity.User(ctx, call.Caller.User)
