@@ -2,6 +2,8 @@ package console
 
 import (
 	"errors"
+	"net/url"
+	"strings"
 
 	"netx/i18n"
 	"netx/internal/oauth"
@@ -43,7 +45,10 @@ func (c *console) consentPages() []*page {
 			} else {
 				r.record(err)
 			}
-			return redirect(to), err
+			if err != nil {
+				return nil, err
+			}
+			return r.leaveFor(to)
 		}
 	}
 	return []*page{{path: authserver.AuthorizePath, title: i18n.M("Connect an app"), template: "consent", bare: true,
@@ -52,7 +57,7 @@ func (c *console) consentPages() []*page {
 			if err != nil {
 				r.record(err)
 				if bounce, ok := errors.AsType[authserver.Bounce](err); ok {
-					return redirect(bounce), nil
+					return r.leaveFor(string(bounce))
 				}
 				return nil, err
 			}
@@ -69,4 +74,18 @@ func (c *console) consentPages() []*page {
 			}),
 			"deny": decide(func(_ *request, q *authserver.Request) (string, error) { return c.Auth.Deny(q) }),
 		}}}
+}
+
+// leaveFor sends the browser to an app. Browsers send a cookie to every port of its host, so if the app listens on
+// netx's own host the session ends first: the app must get the scopes that were approved, and not the user's sign-in.
+func (r *request) leaveFor(app string) (any, error) {
+	to, err := url.Parse(app)
+	if err != nil {
+		return nil, err
+	}
+	own, err := url.Parse(r.baseURL())
+	if err == nil && strings.EqualFold(to.Hostname(), own.Hostname()) {
+		err = r.signOut()
+	}
+	return redirect(app), err
 }

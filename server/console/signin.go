@@ -30,8 +30,7 @@ func (c *console) signInPages() []*page {
 			load: func(*request) (any, error) { return redirect("/"), nil },
 			actions: map[string]action{
 				"sign-out": func(r *request) (any, error) {
-					r.setCookie(sessionCookie, "", 0)
-					return redirect("/login?" + url.Values{"next": {r.PostFormValue("next")}}.Encode()), users.SignOut(r.Context(), r.cookie(sessionCookie))
+					return redirect("/login?" + url.Values{"next": {r.PostFormValue("next")}}.Encode()), r.signOut()
 				},
 				"prefer": func(r *request) (any, error) {
 					for name, value := range r.fields("lang", "theme") {
@@ -56,4 +55,9 @@ func (r *request) signIn(caller identity.Caller, refusal error, next string) (an
 		r.setCookie(sessionCookie, secret, identity.SignInLifetime)
 	}
 	return local(next), err
+}
+
+func (r *request) signOut() error {
+	r.setCookie(sessionCookie, "", 0)
+	return r.console.server.Identity.SignOut(r.Context(), r.cookie(sessionCookie))
 }

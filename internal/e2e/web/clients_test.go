@@ -26,7 +26,12 @@ const password = "correct horse"
 
 // callback is an app's page on the user's machine.
 func callback(t *testing.T) string {
-	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "connected") }))
+	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if c, err := r.Cookie("netx_session"); err == nil && r.URL.Path == "/callback" {
+			t.Errorf("the app was sent the console's session, %s", c)
+		}
+		fmt.Fprint(w, "connected")
+	}))
 	t.Cleanup(app.Close)
 	return app.URL + "/callback"
 }
@@ -94,6 +99,7 @@ func TestOfficialClientsConnectFromABareURL(t *testing.T) {
 	lines := bufio.NewReader(output)
 	address, _ := lines.ReadString('\n')
 	b.open(strings.TrimSpace(address))
+	b.logIn("mei", password)
 	b.want("main", "TypeScript client", "/mcp/workspace", "mcp:write", "!ne:exec")
 	b.press("approve")
 	fmt.Fprintln(input, b.location())
@@ -105,6 +111,7 @@ func TestOfficialClientsConnectFromABareURL(t *testing.T) {
 	netxtest.WantText(t, string(report), `"rotated":true`, `\"ok\":true`)
 
 	b.open("/apps")
+	b.logIn("mei", password)
 	b.want("#grants", hostile, "TypeScript client")
 	b.shot("apps-connected")
 	b.press("revoke-app")

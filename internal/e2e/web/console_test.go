@@ -42,6 +42,7 @@ func TestAnAdminsFirstDay(t *testing.T) {
 	b.want("#problem", "has been used")
 
 	b.open("/admin/mcp-scopes")
+	netxtest.Eventually(t, "the name has the focus", func() bool { return b.eval(`document.activeElement.name`) == "username" })
 	b.navigate(chromedp.KeyEvent("admin\t" + password + "\r")) // by keyboard alone
 	b.fill("#add [name=name]", "no spaces")
 	b.press("add")

@@ -120,7 +120,7 @@ func TestOAuthRefuses(t *testing.T) {
 		n := netxtest.New(t, databaseURL)
 		n.Pipe(password, "user", "add", "mei", "--password-stdin")
 		s := n.Serve()
-		mei, a, other := newVisitor(t, s).logIn("mei"), newApp(t, s, "http://127.0.0.1:4000/callback"), newApp(t, s, "https://app.example/callback")
+		mei, a, other := newVisitor(t, s).logIn("mei"), newApp(t, s, "http://localhost:4000/callback"), newApp(t, s, "https://app.example/callback")
 		status := func(path, token string) int { return s.Client(path, token).RPC("ping", nil).Status }
 		works := func(tokens netxtest.Response) bool { return status("/mcp", tokens.Get("access_token").Str) == 200 }
 		connect := func(t *testing.T) netxtest.Response {
@@ -143,6 +143,17 @@ func TestOAuthRefuses(t *testing.T) {
 		t.Run("scopes beyond the path's", func(t *testing.T) {
 			netxtest.WantEqual(t, "scope", connect(t).Get("scope").Str, "ne:read mcp:read")
 		})
+		t.Run("the user's session, to an app on netx's own host", func(t *testing.T) {
+			local := newApp(t, s, "http://127.0.0.1:4000/callback")
+			for _, form := range []url.Values{approve, {"action": {"deny"}}} {
+				user, address := newVisitor(t, s).logIn("mei"), &url.URL{Scheme: "http", Host: s.Address(), Path: "/"}
+				session := user.client.Jar.Cookies(address)
+				netxtest.WantText(t, user.send(local.ask(), form).Header.Get("Location"), local.redirect)
+				netxtest.WantEqual(t, "cookies left", len(user.client.Jar.Cookies(address)), 0)
+				user.client.Jar.SetCookies(address, session)
+				netxtest.Eventually(t, "the session has ended", func() bool { return user.send("/apps", nil).Status == 303 })
+			}
+		})
 		t.Run("a replayed code", func(t *testing.T) {
 			code := a.code(mei)
 			tokens := a.exchange(code)
@@ -163,7 +174,7 @@ func TestOAuthRefuses(t *testing.T) {
 			refused(t, a.exchange(code, "code_verifier", other.verifier), "invalid_grant")
 			refused(t, a.exchange(code, "code_verifier", ""), "invalid_request")
 			refused(t, a.exchange(code, "client_id", other.id), "invalid_grant")
-			refused(t, a.exchange(code, "redirect_uri", "http://127.0.0.1:4001/callback"), "invalid_grant")
+			refused(t, a.exchange(code, "redirect_uri", "http://localhost:4001/callback"), "invalid_grant")
 			refused(t, a.exchange(code, "resource", s.URL+"/mcp/workspace"), "invalid_target")
 			refused(t, a.exchange(code, "grant_type", "refresh_token", "refresh_token", code), "invalid_grant")
 			refused(t, a.exchange(code, "grant_type", "client_credentials"), "unsupported_grant_type")
@@ -186,7 +197,7 @@ func TestOAuthRefuses(t *testing.T) {
 		})
 		t.Run("another redirect", func(t *testing.T) {
 			for client, uris := range map[*app][]string{
-				a:     {"", "http://127.0.0.1:4000/other", "http://127.0.0.1.evil.example/callback", "http://u@127.0.0.1/callback", other.redirect},
+				a:     {"", "http://localhost:4000/other", "http://localhost.evil.example/callback", "http://u@localhost/callback", other.redirect},
 				other: {"https://app.example:444/callback", "https://app.example/callback?x", "https://app.example/callback/"},
 			} {
 				for _, uri := range uris {
@@ -196,7 +207,7 @@ func TestOAuthRefuses(t *testing.T) {
 			for _, uri := range []string{"javascript:alert(1)", "JavaScript://x/%0aalert(1)", "http://app.example/", "https://app.example/#x", "/callback", "data:,x"} {
 				refused(t, register(s, uri), "invalid_redirect_uri")
 			}
-			a.code(mei, "redirect_uri", "http://127.0.0.1:51234/callback")
+			a.code(mei, "redirect_uri", "http://localhost:51234/callback")
 			cursor := newApp(t, s, "cursor://anysphere.cursor-mcp/oauth/callback")
 			netxtest.WantText(t, mei.send(cursor.ask(), approve).Header.Get("Location"), cursor.redirect+"?code=")
 		})
