@@ -273,3 +273,6 @@
 "the limit is %d": "上限为 %d"
 "the same": "相同"
 "was not in the baseline": "基线中没有"
+"The device rejected %q. Without its configuration, netx can't tell a missing feature from a limited account.": "设备拒绝了 %q。没有它的配置，netx 无法区分是设备缺少该功能，还是账号权限受限。"
+"Use an account that can read the configuration. A saved log must show it too.": "请使用能读取配置的账号。保存的日志中也必须包含配置。"
+"This command's exit status is no verdict. `netx cutover report` exits 0 only when the work is accepted.": "本命令的退出状态不代表验收结论。`netx cutover report` 仅在通过验收时以 0 退出。"

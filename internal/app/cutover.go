@@ -58,7 +58,7 @@ func (a *App) serveCutover(ctx context.Context, s *Serving) error {
 	for _, phase := range []cutover.Phase{cutover.Before, cutover.After} {
 		capture := cutover.Capture{Phase: phase}
 		for _, d := range []*inventory.Device{old, fresh} {
-			log := move.Router(d.Name, phase == cutover.After).Log(d.Platform().Parsers.Commands(parse.Tables...)...)
+			log := move.Router(d.Name, phase == cutover.After).Log(append(d.Platform().Parsers.Commands(parse.Tables...), d.Platform().Parsers.ConfigCommand)...)
 			capture.Logs = append(capture.Logs, cutover.Log{Device: d.Name, Read: func() ([]byte, error) { return []byte(log), nil }})
 		}
 		if _, err := a.Cutovers.Capture(ctx, c.ID, capture); err != nil {

@@ -53,7 +53,9 @@ func BenchmarkCutover(b *testing.B) {
 			if (name == move.New.Name) == (phase == "after") {
 				r.Outputs[command] += tables[name]
 			}
-			logs[phase] = append(logs[phase], "--log", name+"="+n.Write(name+phase, r.Log(vendors.ByID(r.Platform).Parsers.Commands(parse.Tables...)...)))
+			parsers := vendors.ByID(r.Platform).Parsers
+			log := r.Log(append(parsers.Commands(parse.Tables...), parsers.ConfigCommand)...)
+			logs[phase] = append(logs[phase], "--log", name+"="+n.Write(name+phase, log))
 		}
 	}
 	n.Run("cutover", "create", "big", "--before", move.Old.Name, "--after", move.New.Name, "--port-map", n.Write("ports.csv", portMap))

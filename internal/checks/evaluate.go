@@ -207,6 +207,9 @@ func (j *judge) all(checks []*runningCheck) *verdict {
 	for i, c := range checks {
 		first := len(j.hits)
 		j.outcomes[i], j.complete[i] = j.check(c)
+		if c.table != nil && c.plans[j.router.PlatformID] != nil && j.sheet(c.table).partial {
+			j.outcomes[i], j.complete[i] = worse(j.outcomes[i], NotCollected), false
+		}
 		for h := range j.hits[first:] {
 			j.hits[first+h].check = int32(i) //nolint:gosec // the folder's limits keep it small
 		}

@@ -2,7 +2,6 @@ package checks
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 
@@ -40,6 +39,7 @@ type batch struct {
 	devices []*inventory.Device
 	tables  map[*parse.Table]func() []sheet
 	earlier map[*parse.Table]func() []sheet
+	configs func() []state.Status
 }
 
 // A router is a device in a run.
@@ -63,6 +63,7 @@ type sheet struct {
 	gap    error // why its rows can't be relied on; a stale sheet still has them, and tells who is joined to whom
 	rows   []*record
 
+	partial     bool // the device may have more rows, which netx's account wasn't shown
 	collectedAt db.Time
 
 	mu      sync.Mutex
@@ -115,6 +116,7 @@ func (s *Store) newNetwork(ctx context.Context, fail context.CancelCauseFunc, de
 	n.baselines = sync.OnceValue(n.readBaselines)
 	for part := range slices.Chunk(devices, batchSize) {
 		b := &batch{devices: part, tables: map[*parse.Table]func() []sheet{}, earlier: map[*parse.Table]func() []sheet{}}
+		b.configs = sync.OnceValue(func() []state.Status { return n.readConfigStatuses(part) })
 		for i, d := range part {
 			b.routers = append(b.routers, &router{Device: d, net: n, batch: b, place: i})
 		}
@@ -144,35 +146,34 @@ func (n *network) read(tables []*parse.Table, devices []*inventory.Device, route
 			sheets[i][place].router, sheets[i][place].table = r, t
 		}
 	}
-	rejected := map[*inventory.Device][]*sheet{}
 	err := n.store.state.Several(n.ctx, tables, devices, func(table, device int, reading state.Reading[parse.Row]) {
-		s := &sheets[table][device]
+		s, r := &sheets[table][device], routers[device]
 		s.gap, s.collectedAt = n.gap(reading.Status), reading.CollectedAt
-		if s.fill(reading.Rows); s.gap == nil && reading.Unsupported() {
-			rejected[devices[device]] = append(rejected[devices[device]], s)
+		if s.fill(reading.Rows); s.gap != nil {
+			return
+		}
+		switch doubt, err := n.store.state.Doubt(n.ctx, reading.Status, r.batch.configs()[r.place], ""); {
+		case err != nil:
+			n.fail(err)
+		case doubt != nil && reading.OK():
+			s.partial = true
+		case doubt != nil:
+			s.gap = NotCollected
 		}
 	})
-	if err == nil && len(rejected) > 0 {
-		err = n.doubt(rejected)
-	}
 	if err != nil {
 		n.fail(err)
 	}
 	return sheets
 }
 
-// doubt takes back "the device lacks the feature" where netx's account can't read the configuration either:
-// routers answer a command that an account may not use as they do one that they don't have.
-func (n *network) doubt(rejected map[*inventory.Device][]*sheet) error {
-	configs, err := n.store.state.Statuses(n.ctx, state.Config, state.Query{Devices: slices.Collect(maps.Keys(rejected))})
-	for _, config := range configs {
-		for _, s := range rejected[config.Device] {
-			if !config.OK() {
-				s.gap = NotCollected
-			}
-		}
+func (n *network) readConfigStatuses(devices []*inventory.Device) []state.Status {
+	statuses, err := n.store.state.Statuses(n.ctx, state.Config, state.Query{Devices: devices})
+	if err != nil {
+		n.fail(err)
+		return make([]state.Status, len(devices))
 	}
-	return err
+	return statuses
 }
 
 // gap is why a table can't be relied on, or nil. A device that lacks the feature has an empty table.

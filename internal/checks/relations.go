@@ -195,17 +195,10 @@ func (n *network) findNames() map[string]*router {
 		r := fact.sheet.router
 		for _, name := range []string{strings.ToLower(fact.row.(*parse.Fact).Hostname), r.NameKey} {
 			claim(name, r)
-			claim(withoutDomain(name), r)
+			claim(parse.WithoutDomain(name), r)
 		}
 	}
 	return names
-}
-
-func withoutDomain(name string) string {
-	if host, _, _ := strings.Cut(name, "."); strings.Trim(host, "0123456789") != "" {
-		return host
-	}
-	return name // an address
 }
 
 // peer is the device of the inventory that a row names as its neighbour, or nil.
@@ -214,11 +207,11 @@ func (r *record) peer() *router { return r.knownPeer.get(r.findPeer) }
 func (r *record) findPeer() *router {
 	n := r.sheet.router.net
 	if heard, ok := r.row.(*parse.Neighbor); ok {
-		name, _, _ := strings.Cut(strings.ToLower(heard.RemoteName), "(") // CDP on NX-OS adds the serial number
+		name := parse.HeardName(heard.RemoteName)
 		if peer, ok := n.names()[name]; ok {
 			return peer
 		}
-		return n.names()[withoutDomain(name)]
+		return n.names()[parse.WithoutDomain(name)]
 	}
 	owners := n.owners()[r.sheet.table.Column("neighbor").Text(r.row)]
 	if len(owners) == 0 || owners[0].sheet != owners[len(owners)-1].sheet {

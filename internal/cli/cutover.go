@@ -21,7 +21,7 @@ import (
 type CutoverCommands struct {
 	Cutover struct {
 		Create    cutoverCreate    `cmd:"" help:"Plan a move between devices, or a maintenance in which nothing should change."`
-		Capture   cutoverCapture   `cmd:"" help:"Capture the devices before or after the work."`
+		Capture   cutoverCapture   `cmd:"" help:"Capture the devices before or after the work. The exit status is 0 if every table was read, whatever the verdict."`
 		Report    cutoverReport    `cmd:"" help:"Give the verdict. The exit status is 0 only if the work is accepted."`
 		List      cutoverList      `cmd:"" help:"List the cutovers, newest first."`
 		Preflight cutoverPreflight `cmd:"" help:"Check the port map against the baselines."`
@@ -143,9 +143,9 @@ func (c *cutoverCapture) Run(e *Env) error {
 	} else {
 		err = e.Do(cutover.CaptureTool, in.CaptureInput, captureColumns...)
 	}
-	if err == nil && in.Phase == cutover.After && !e.JSON { // a column of "success" reads like a pass
+	if in.Phase == cutover.After && !e.JSON && (err == nil || fault.Is(err, "collection_incomplete")) { // a column of "success" reads like a pass
 		fmt.Fprintln(e.Out)
-		_, err = ReportFlags{}.report(e, bizmonitor.BoardInput{Named: c.named()})
+		err = cmp.Or(showBoard(e, c.named()), err)
 	}
 	return err
 }
@@ -218,13 +218,21 @@ func (c *cutoverReport) Run(e *Env) error {
 	return c.verdict(e, bizmonitor.BoardInput{Named: c.named(), Wave: c.Wave})
 }
 
-// changeAndReport runs an operation, and shows the board that it leads to.
-func changeAndReport(e *Env, operation string, name bizmonitor.Named, in any) error {
-	_, err := e.Call(operation, in)
-	if err == nil {
-		_, err = ReportFlags{}.report(e, bizmonitor.BoardInput{Named: name})
+// showBoard shows the verdict after a command whose exit status doesn't follow it.
+func showBoard(e *Env, name bizmonitor.Named) error {
+	accepted, err := ReportFlags{}.report(e, bizmonitor.BoardInput{Named: name})
+	if err == nil && !accepted {
+		fmt.Fprintln(os.Stderr, e.T(i18n.M("This command's exit status is no verdict. `netx cutover report` exits 0 only when the work is accepted.")))
 	}
 	return err
+}
+
+// changeAndReport runs an operation, and shows the board that it leads to.
+func changeAndReport(e *Env, operation string, name bizmonitor.Named, in any) error {
+	if _, err := e.Call(operation, in); err != nil {
+		return err
+	}
+	return showBoard(e, name)
 }
 
 type cutoverEvaluate struct{ CutoverName }
@@ -236,7 +244,7 @@ func (c *cutoverEvaluate) Run(e *Env) error {
 type cutoverWaive struct {
 	CutoverName
 	Device string `help:"The device whose data may be missing."`
-	Metric string `help:"The metric that may be missing."`
+	Metric string `help:"The metrics that may be missing, with commas between them."`
 	Reason string `required:"" help:"Why, for the record."`
 }
 

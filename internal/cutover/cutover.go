@@ -91,6 +91,11 @@ func (m Member) device() *inventory.Device {
 	return &inventory.Device{ID: m.ID, Name: m.Name, NameKey: strings.ToLower(m.Name), Host: m.Host, PlatformID: m.Platform}
 }
 
+// in is the query for the member's part of a batch.
+func (m Member) in(b *Batch) state.Query {
+	return state.Query{Devices: []*inventory.Device{m.device()}, Snapshot: b.Snapshot}
+}
+
 // Names lists members, and only the first few of many.
 func Names(members []Member) string {
 	names := make([]string, len(members))

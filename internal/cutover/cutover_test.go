@@ -208,7 +208,7 @@ func spoil(r *rapid.T, harm string, router sim.Router) string {
 // edge is a Cisco router with a host on each of some ports, given as "port address".
 func edge(name string, hosts ...string) sim.Router {
 	r := sim.Generate(3, "cisco_ios").Routers()[0]
-	r.Name, r.Outputs = name, map[string]string{"show ip route vrf *": "Gateway of last resort is not set\n"}
+	r.Name, r.Outputs = name, map[string]string{"show ip route vrf *": "Gateway of last resort is not set\n", "show ipv6 neighbors": ""}
 	arp := "Protocol  Address          Age (min)  Hardware Addr   Type   Interface\n"
 	interfaces := "Loopback0 is up, line protocol is up\n  MTU 1500 bytes, BW 10000 Kbit/sec, DLY 10 usec,\n"
 	for _, host := range hosts {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"netx/internal/fault"
-	"netx/internal/inventory"
 	"netx/internal/parse"
 	"netx/internal/state"
 )
@@ -155,7 +154,7 @@ func likeliest(outputs []state.Output, word string) (best int) {
 func commandID(table string, i int) string { return table + "." + strconv.Itoa(i+1) }
 
 func (s *Store) outputs(ctx context.Context, m Member, b *Batch, t *parse.Table) (e state.Evidence, err error) {
-	err = s.state.Outputs(ctx, t, state.Query{Devices: []*inventory.Device{m.device()}, Snapshot: b.Snapshot}, func(found state.Evidence) error {
+	err = s.state.Outputs(ctx, t, m.in(b), func(found state.Evidence) error {
 		e = found
 		return nil
 	})

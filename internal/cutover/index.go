@@ -124,6 +124,8 @@ func (x *index) find(key []byte) int32 {
 	return i
 }
 
+func (x *index) size() int32 { return int32(len(x.entries)) } //nolint:gosec // a table is far below 2 GB
+
 func (x *index) key(i int32) []byte { return x.keys[x.entries[i].key:x.entries[i].keyEnd] }
 
 func (x *index) line(i int32) string {

@@ -65,13 +65,15 @@ type view struct {
 	base, now *index
 	sample    *Batch
 	waived    bool
-	claims    map[int32]string // the service that each row of now was taken for
+	claims    map[int32]string   // the service that each row of now was taken for
+	rivals    map[string][]int32 // rows of now, by their anonymous keys; nil until it is needed
 }
 
 // A judge judges one sheet.
 type judge struct {
 	*rules
 	scope      *scope
+	succession *succession
 	acceptance bool
 	views      map[*router]*view // of the routers in the move
 	card       *Card
@@ -85,7 +87,7 @@ type judge struct {
 // moves judges the rows of an old router that are due to move, and the loose ones that followed them.
 func (j *judge) moves(v *view) {
 	demandOf := j.scope.demandsIn(j.rules)
-	for i := range int32(len(v.base.entries)) { //nolint:gosec // an index is numbered so
+	for i := range v.base.size() {
 		was := v.base.row(i, &j.was)
 		c := v.course(was)
 		if d := demandOf(c, was); d != nil || c.loose {
@@ -190,7 +192,16 @@ func (j *judge) move(v *view, i int32, was row, c *course, d *demand) {
 		return
 	}
 	a, blind := j.seek(v, was, c)
-	j.key = j.appendKey(j.key[:0], was, v.ports, a.port)
+	as := was
+	if a.quality < intact && j.succession.leaving(j.rules, was) { // both ends of its link are being replaced
+		for _, t := range c.targets {
+			if heir, _ := j.successor(j.views[t.router], t.port, was); heir != nil {
+				as = heir
+			}
+		}
+		a, blind = j.seek(v, as, c)
+	}
+	j.key = j.appendKey(j.key[:0], as, v.ports, a.port)
 	_, waiting, had := a.view.base.match(j.key, &j.waiting, func(cells row) bool {
 		return j.healthy(cells) && (!j.Several || j.differing(was, cells, true) == nil)
 	})
@@ -198,7 +209,7 @@ func (j *judge) move(v *view, i int32, was row, c *course, d *demand) {
 	if d == nil && !unknown && (a.quality < healthy || had || a.view == v) { // it didn't follow, so it is damage
 		return
 	}
-	j.settle(v, i, leftAt, was, c)
+	j.settle(v, i, leftAt, as, c)
 	current := d != nil && !d.previous
 	switch {
 	case !j.healthy(was), j.Passive && (a.quality == absent || v.down[c.port]): // it was no service
@@ -307,12 +318,12 @@ func (j *judge) rest(v *view) {
 		}
 		return
 	}
-	for i := range int32(len(v.base.entries)) { //nolint:gosec // an index is numbered so
+	for i := range v.base.size() {
 		if !v.base.entries[i].settled {
 			j.stay(v, i)
 		}
 	}
-	for i := range int32(len(v.now.entries)) { //nolint:gosec // likewise
+	for i := range v.now.size() {
 		if !v.now.entries[i].settled && (!j.Several || !j.planned(v.now.key(i))) && !j.ofTarget(v, v.now.row(i, &j.left)) {
 			j.record(finding{verdict: UnexpectedNew, rule: "out_of_expect:added", from: v.number, to: v.number, newKind: Added, now: v.now.line(i)})
 		}
@@ -333,6 +344,9 @@ func (j *judge) stay(v *view, i int32) {
 	}
 	was := v.base.row(i, &j.was)
 	at, now, same := v.now.match(key, &j.left, func(cells row) bool { return j.fate(was, cells).kind == Unchanged })
+	if !same && j.succeed(v, i, was) {
+		return
+	}
 	v.now.settle(at)
 	f := finding{verdict: Anomaly, rule: "out_of_expect:anomaly", from: v.number, to: v.number, oldKind: Changed, was: v.base.line(i), now: v.now.line(at)}
 	if now != nil && j.healthy(now) {
@@ -361,7 +375,7 @@ func (j *judge) stay(v *view, i int32) {
 func (j *judge) record(f finding) {
 	c := j.card
 	c.Counts[f.verdict]++
-	if f.expected && !f.previous {
+	if f.expected && f.moved && !f.previous {
 		if c.Total++; f.verdict == Migrated {
 			c.OK++
 		}

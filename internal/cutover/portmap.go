@@ -119,6 +119,9 @@ func (p *Plan) speller(m Member) *speller {
 	return &speller{rules, map[string]string{}}
 }
 
+// fork gives a speller for another goroutine.
+func (s *speller) fork() *speller { return &speller{s.rules, map[string]string{}} }
+
 func (s *speller) key(name string) string {
 	key, known := s.keys[name]
 	if known {

@@ -69,10 +69,10 @@ func (s *Store) preflight(ctx context.Context, c *Cutover, w *Wave) (*Preflight,
 			if m.baseline == nil || m.partners == nil {
 				break
 			}
-			if o, tried := m.baseline.Outcome(r.Table); !tried || o.Failure != nil {
+			if o, tried := m.baseline.Outcome(r.Table); !tried || o.Failure != nil && !o.Partly {
 				continue
 			}
-			x, err := s.index(ctx, r, sc.plan, m, m.baseline)
+			x, err := s.index(ctx, r, m, m.baseline)
 			if err != nil {
 				return nil, err
 			}
@@ -98,7 +98,7 @@ func (p *Preflight) weigh(sc *scope, c *charter, x *index, loads map[place]*Port
 	r, demandOf, metric := c.rules, sc.demandsIn(c.rules), c.rules.Metric()
 	var room row
 	var targets []*router
-	for i := range int32(len(x.entries)) { //nolint:gosec // an index is numbered so
+	for i := range x.size() {
 		cells := x.row(i, &room)
 		on := c.course(cells)
 		due := demandOf(on, cells) != nil

@@ -25,6 +25,7 @@ type rules struct {
 	columns              []string
 	fields               []*field // by column
 	key, compare, status []*field
+	identity             []*field // those of key and compare that may name a neighbour
 	keep                 func(row) bool
 	success, anomaly     []func(old, fresh fate) bool
 	// The columns that tie a row to a port, or -1: the port's name, or else an address on it.
@@ -122,6 +123,11 @@ func compileSheet(path string, s *Sheet) (r *rules, err error) {
 	}
 	if len(r.status) > 0 && len(s.Up)+len(s.Down) == 0 {
 		return nil, badTemplate(path, i18n.M("it needs %s", "up_values"))
+	}
+	for _, f := range slices.Concat(r.key, r.compare) {
+		if slices.Contains(identityColumns, f.Name) && r.table != parse.Interfaces {
+			r.identity = appendNew(r.identity, f)
+		}
 	}
 	r.keyedByPort = slices.ContainsFunc(r.key, func(f *field) bool { return f.Port })
 	r.port, r.vrf = slices.Index(r.columns, "interface"), slices.Index(r.columns, "vrf")

@@ -11,8 +11,6 @@ import (
 
 	"netx/internal/db"
 	"netx/internal/fault"
-	"netx/internal/inventory"
-	"netx/internal/parse"
 	"netx/internal/state"
 )
 
@@ -63,10 +61,11 @@ func (s *Store) Runs(ctx context.Context, waveID string, offset, limit int) ([]*
 type evaluation struct {
 	*Store
 	*scope
-	wave    *Wave
-	summary *Summary
-	newest  db.Time // the end of the latest sample
-	used    []*Batch
+	succession *succession
+	wave       *Wave
+	summary    *Summary
+	newest     db.Time // the end of the latest sample
+	used       []*Batch
 }
 
 // maxSkew is how much older than the newest sample another may be, and still describe the same network.
@@ -89,6 +88,9 @@ func (s *Store) evaluate(ctx context.Context, c *Cutover, w *Wave, purpose Purpo
 	}
 	e := &evaluation{Store: s, scope: sc, wave: w, summary: &Summary{Waivers: w.Waivers.V, Maintenance: sc.plan.Maintenance()}}
 	if err := e.findSamples(ctx, c); err != nil {
+		return err
+	}
+	if e.succession, err = s.newSuccession(ctx, sc.routers); err != nil {
 		return err
 	}
 	var parts []*part
@@ -165,7 +167,7 @@ func (e *evaluation) findSamples(ctx context.Context, c *Cutover) error {
 
 func (e *evaluation) judgeSheet(ctx context.Context, r *rules, acceptance bool) ([]*part, error) {
 	card := &Card{Sheet: r.ID, Metric: r.Metric(), Title: cmp.Or(r.Title, r.ID), Counts: map[Verdict]int{}}
-	j := &judge{rules: r, scope: e.scope, acceptance: acceptance, views: map[*router]*view{}, card: card, out: &sheetWriter{rules: r, streams: map[Verdict]*stream{}}}
+	j := &judge{rules: r, scope: e.scope, succession: e.succession, acceptance: acceptance, views: map[*router]*view{}, card: card, out: &sheetWriter{rules: r, streams: map[Verdict]*stream{}}}
 	j.out.packing.SetLimit(8)
 	involved := slices.DeleteFunc(slices.Clone(e.routers), func(m *router) bool { return !m.involved })
 	views, err := e.load(ctx, r, card, involved)
@@ -209,11 +211,11 @@ func (e *evaluation) load(ctx context.Context, r *rules, card *Card, routers []*
 	var views []*view
 	for _, m := range routers {
 		v := &view{charter: charter{m, r, map[[2]string]*course{}}, base: &index{}, now: &index{}, claims: map[int32]string{}}
-		v.waived = slices.ContainsFunc(e.wave.Waivers.V, func(w Waiver) bool {
-			return (w.Device == "" || w.Device == m.Name) && (w.Metric == "" || w.Metric == r.Metric())
-		})
+		v.waived = slices.ContainsFunc(e.wave.Waivers.V, func(w Waiver) bool { return w.covers(m.Name, r.Metric()) })
 		views = append(views, v)
 		before, now := e.outcomes(v)
+		// Once a doubt about one command is waived, what the others showed is judged.
+		readable := func(o Outcome) bool { return o.Failure == nil || o.Partly && v.waived }
 		switch {
 		case before.Unsupported() && now.Unsupported():
 			// It has no rows to lose. If some should arrive, they are unknown, and the wave is incomplete.
@@ -223,15 +225,18 @@ func (e *evaluation) load(ctx context.Context, r *rules, card *Card, routers []*
 			v.base.known = true
 		case before.Failure != nil:
 			e.summary.note(Gap{Device: m.Name, Old: m.Old, Baseline: true, Waived: v.waived, Failure: before.Failure}, r.Metric())
-		default:
-			group.Go(func() (err error) { v.base, err = e.index(ctx, r, e.plan, m, m.baseline); return err })
+		}
+		if readable(before) {
+			group.Go(func() (err error) { v.base, err = e.index(ctx, r, m, m.baseline); return err })
 		}
 		if now.Failure != nil {
 			e.summary.note(Gap{Device: m.Name, Old: m.Old, Waived: v.waived, Failure: now.Failure}, r.Metric())
+		}
+		if !readable(now) {
 			continue
 		}
 		card.CollectedAt = min(cmp.Or(card.CollectedAt, int64(v.sample.EndedAt)), int64(v.sample.EndedAt))
-		group.Go(func() (err error) { v.now, err = e.index(ctx, r, e.plan, m, v.sample); return err })
+		group.Go(func() (err error) { v.now, err = e.index(ctx, r, m, v.sample); return err })
 	}
 	err := group.Wait()
 	for _, v := range views {
@@ -254,8 +259,8 @@ func (e *evaluation) outcomes(v *view) (before, now Outcome) {
 		if !tried {
 			continue
 		}
-		if now, v.sample, e.used = o, b, appendNew(e.used, b); o.Failure == nil && e.newest.Sub(b.EndedAt) > maxSkew {
-			now.Failure = oldSample
+		if now, v.sample, e.used = o, b, appendNew(e.used, b); (o.Failure == nil || o.Partly) && e.newest.Sub(b.EndedAt) > maxSkew {
+			now = Outcome{Failure: oldSample}
 		}
 		if source := &e.summary.Sources[v.number]; b.ID != source.Latest {
 			if source.Earlier == nil {
@@ -268,21 +273,17 @@ func (e *evaluation) outcomes(v *view) (before, now Outcome) {
 	return before, now
 }
 
-func (s *Store) index(ctx context.Context, r *rules, plan *Plan, m *router, b *Batch) (x *index, err error) {
+// index reads a table that a batch says it has.
+func (s *Store) index(ctx context.Context, r *rules, m *router, b *Batch) (x *index, err error) {
 	x = &index{}
-	err = s.lines(ctx, r.table, m.Member, b, func(lines string) { x = newIndex(r, lines, plan.speller(m.Member)) })
-	return x, err
-}
-
-// lines reads a table that a batch says it has.
-func (s *Store) lines(ctx context.Context, t *parse.Table, m Member, b *Batch, fn func(string)) error {
-	return s.state.Lines(ctx, t, state.Query{Devices: []*inventory.Device{m.device()}, Snapshot: b.Snapshot}, func(status state.Status, lines string) error {
+	err = s.state.Lines(ctx, r.table, m.in(b), func(status state.Status, lines string) error {
 		if !status.Known() {
-			return errors.New("the snapshot of batch " + b.ID + " has lost its table " + t.Name)
+			return errors.New("the snapshot of batch " + b.ID + " has lost its table " + r.Table)
 		}
-		fn(lines)
+		x = newIndex(r, lines, m.ports.fork())
 		return nil
 	})
+	return x, err
 }
 
 func appendNew[T comparable](list []T, item T) []T {

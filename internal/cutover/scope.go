@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"netx/internal/inventory"
 	"netx/internal/parse"
 	"netx/internal/state"
 )
@@ -165,8 +164,9 @@ func sourceOf(sources []*router, name string) (*router, string) {
 	return nil, name
 }
 
-func baselineRows[R parse.Row](ctx context.Context, s *Store, r *router) ([]R, error) {
-	readings, err := state.Read[R](ctx, s.state, state.Query{Devices: []*inventory.Device{r.device()}, Snapshot: r.baseline.Snapshot})
+// rowsIn reads a table of one batch. There are no rows if it failed.
+func rowsIn[R parse.Row](ctx context.Context, s *Store, r *router, b *Batch) ([]R, error) {
+	readings, err := state.Read[R](ctx, s.state, r.in(b))
 	if err != nil {
 		return nil, err
 	}
@@ -175,7 +175,7 @@ func baselineRows[R parse.Row](ctx context.Context, s *Store, r *router) ([]R, e
 
 // survey learns from a router's baseline which addresses are on which port, and whether the router is being emptied.
 func (s *Store) survey(ctx context.Context, r *router) error {
-	interfaces, err := baselineRows[*parse.Interface](ctx, s, r)
+	interfaces, err := rowsIn[*parse.Interface](ctx, s, r, r.baseline)
 	if err != nil {
 		return err
 	}
@@ -189,15 +189,15 @@ func (s *Store) survey(ctx context.Context, r *router) error {
 			}
 		}
 	}
-	ospf, err := baselineRows[*parse.OSPFNeighbor](ctx, s, r)
+	ospf, err := rowsIn[*parse.OSPFNeighbor](ctx, s, r, r.baseline)
 	if err != nil {
 		return err
 	}
-	isis, err := baselineRows[*parse.ISISNeighbor](ctx, s, r)
+	isis, err := rowsIn[*parse.ISISNeighbor](ctx, s, r, r.baseline)
 	if err != nil {
 		return err
 	}
-	bgp, err := baselineRows[*parse.BGPNeighbor](ctx, s, r)
+	bgp, err := rowsIn[*parse.BGPNeighbor](ctx, s, r, r.baseline)
 	var routed []string
 	for _, n := range ospf {
 		routed = append(routed, r.ports.key(n.Interface))

@@ -45,10 +45,16 @@ type Item struct {
 // Waiver lets a wave be accepted without some data.
 type Waiver struct {
 	Device string `json:"device,omitempty"`    // all if empty
-	Metric string `json:"metric_id,omitempty"` // all if empty
+	Metric string `json:"metric_id,omitempty"` // a comma list; all if empty
 	Reason string `json:"reason"`
 	By     string `json:"by"`
 	At     string `json:"at"`
+}
+
+func (w Waiver) metrics() []string { return strings.Fields(strings.ReplaceAll(w.Metric, ",", " ")) }
+
+func (w Waiver) covers(device, metric string) bool {
+	return (w.Device == "" || w.Device == device) && (w.Metric == "" || slices.Contains(w.metrics(), metric))
 }
 
 // onlyWave labels the wave of a cutover that was given none.
@@ -243,6 +249,7 @@ const maxWaivers = 100
 
 // Waive records that the open wave may be accepted without a device's data, a metric's, or one metric of one device.
 func (s *Store) Waive(ctx context.Context, ref string, waiver Waiver) error {
+	waiver.Metric = strings.Join(waiver.metrics(), ",")
 	if strings.TrimSpace(waiver.Reason) == "" || waiver.Device+waiver.Metric == "" {
 		return fault.Invalid("invalid_argument", "A waiver needs a reason, and a device or a metric.").Hint("It covers data that is missing, never a red row.")
 	}
@@ -254,7 +261,7 @@ func (s *Store) Waive(ctx context.Context, ref string, waiver Waiver) error {
 			}
 			waiver.Device = m.Name
 		}
-		if err := cmp.Or(checkNote(waiver.Reason), c.Plan.V.Template.checkMetrics(strings.Fields(waiver.Metric))); err != nil {
+		if err := cmp.Or(checkNote(waiver.Reason), c.Plan.V.Template.checkMetrics(waiver.metrics())); err != nil {
 			return err
 		}
 		if len(w.Waivers.V) >= maxWaivers {

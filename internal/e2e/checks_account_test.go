@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"netx/internal/netxtest"
@@ -18,4 +19,24 @@ func TestARejectedCommandIsAnAbsentFeatureOnlyToAnAccountThatReadsTheConfigurati
 	wantEqual(t, "unchecked, with no configuration", unchecked(), 1)
 	router.SetOutput("show running-config", "hostname r1\nend\n")
 	wantEqual(t, "unchecked, with one", unchecked(), 0)
+}
+
+func TestALimitedAccountsPartOfATableIsJudgedAndDoesNotPass(t *testing.T) {
+	t.Parallel()
+	n, outputs := netxtest.New(t, ""), sim.Generate(3, "huawei_vrp").Outputs("core-1")
+	config := outputs["display current-configuration"]
+	delete(outputs, "display current-configuration")
+	delete(outputs, "display bgp vpnv4 all peer")
+	router := n.Routers(sim.Router{Name: "core-1", Platform: "huawei_vrp", Outputs: outputs})["core-1"]
+	audit := func() string {
+		n.Try("", "collect")
+		return n.Run("call", "runChecks", `{"checks":["bgp-neighbor-audit"]}`)
+	}
+	wantText(t, audit(), `"unchecked":1`)
+	peers := outputs["display bgp peer"]
+	router.SetOutput("display bgp peer", strings.Replace(peers, "Established", "     Active", 1))
+	wantText(t, audit(), `"device":"core-1"`, `"unchecked":0`)
+	router.SetOutput("display bgp peer", peers)
+	router.SetOutput("display current-configuration", config)
+	wantText(t, audit(), `"unchecked":0`, `!"state":"continuing"`)
 }

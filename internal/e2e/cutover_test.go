@@ -111,7 +111,9 @@ func TestACiscoToHuaweiMoveWithSeededFaults(t *testing.T) {
 		report, _ := cutoverReport(t, n, "CHG-1")
 		wantEqual(t, "before the work", report.Get("verdict").Str, "not_checked")
 		work()
-		wantText(t, n.Run("--table", "cutover", "capture", "chg-1", "after"), "CHG-1: Not accepted")
+		shown, said, status := n.Try("", "--table", "cutover", "capture", "chg-1", "after")
+		wantText(t, shown+said, "CHG-1: Not accepted", "exit status is no verdict")
+		wantEqual(t, "the status of a whole capture", status, 0)
 		page, book := filepath.Join(n.Dir, "report.html"), filepath.Join(n.Dir, "report.xlsx")
 		cutoverReport(t, n, "CHG-1", "-o", book)
 		report, reds := cutoverReport(t, n, "CHG-1", "-o", page)
@@ -197,4 +199,38 @@ lost ip_route acc-2 default|198.18.0.0/24`)
 		n.Run("cutover", "delete", "CHG-1")
 		c.Fail("run_not_found", "getBizMonitorDiffs", map[string]any{"run_id": board.Get("run.id").Str})
 	})
+}
+
+func TestALimitedAccountsRejectionsAreUnknownToACutover(t *testing.T) {
+	t.Parallel()
+	n, spec := netxtest.New(t, ""), sim.Generate(3, "cisco_ios").Routers()[0]
+	outputs := sim.Generate(3, "cisco_ios").Outputs(spec.Name)
+	config := outputs["show running-config"]
+	for _, command := range []string{"show running-config", "show bgp all summary", "show ipv6 neighbors"} {
+		delete(outputs, command)
+	}
+	router := n.Routers(sim.Router{Name: spec.Name, Platform: spec.Platform, Outputs: outputs})[spec.Name]
+	maintain := func(name string) gjson.Result {
+		n.Run("cutover", "create", name, "--before", spec.Name)
+		n.Try("", "cutover", "capture", name, "before")
+		shown, _, status := n.Try("", "--table", "cutover", "capture", name, "after")
+		report, _ := cutoverReport(t, n, name)
+		wantText(t, shown, "Unchanged:")
+		wantEqual(t, "capture's status says whether all was read", status == 0, name == "full")
+		return report
+	}
+	wantText(t, maintain("limited").Raw, `"verdict":"unknown"`, "(arp, nd6_cache, bgp_peer)", "limited account")
+
+	// A waiver leaves out the rejected command alone: what the table's other command showed is still judged.
+	arp := outputs["show ip arp"]
+	router.SetOutput("show ip arp", strings.Replace(arp, "10.0.1.2 ", "10.0.1.9 ", 1))
+	n.Try("", "cutover", "capture", "limited", "after")
+	wantText(t, n.Run("cutover", "waive", "limited", "--metric", "arp, nd6_cache,bgp_peer", "--reason", "It has no BGP or IPv6."), `"verdict":"rejected"`, "Lost: 1 arp")
+
+	router.SetOutput("show running-config", config)
+	wantText(t, maintain("full").Raw, `"verdict":"accepted"`, "Not available on some devices: bgp_peer")
+	for _, id := range n.JSON("cutover", "captures", "full").Get("#.id").Array() { // reading it takes another scope
+		out, said, _ := n.Try("", "call", "getBizCollectCommandRaw", `{"batch_id":"`+id.Str+`","command_id":"config"}`)
+		wantText(t, out+said, "command_not_found")
+	}
 }
