@@ -198,3 +198,4 @@
 "Unknown. %s would depend on a device or link that has alarms and may be down. Look at these first: %s.": "未知。%s 将依赖于有告警、可能已中断的设备或链路。请先检查：%s。"
 "%s Services that would stop, unless they have another way: %d.": "%s若无其他路径将会中断的业务：%d 个。"
 "%s has lost a port or a neighbour since its routes were read, so they may have changed.": "%s 在路由采集之后有端口或邻居中断，其路由可能已变化。"
+"Items: %d.": "共 %d 条记录。"

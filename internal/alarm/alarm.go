@@ -12,8 +12,13 @@ import (
 	"netx/internal/db"
 )
 
-// Topic is bumped by every change to the alarms, for db.Cached.
-const Topic = "alarms"
+const (
+	// Topic is bumped by every write to the alarms, so that writers take turns.
+	Topic = "alarms"
+	// FaultTopic is bumped by whatever changes an Outline, and by a logged change of configuration. Repeats and
+	// other events, which never stop coming, leave it alone.
+	FaultTopic = "faults"
+)
 
 // Store is the alarms.
 type Store struct {

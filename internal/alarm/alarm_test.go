@@ -52,10 +52,13 @@ func (s story) now() []Alarm {
 	return alarms
 }
 
-func (s story) past() []Alarm {
+func (s story) past() (alarms []Alarm) {
 	s.t.Helper()
-	alarms, _, err := s.History(s.t.Context(), Scope{})
+	rows, _, err := s.List(s.t.Context(), Filter{Cleared: true}, Order{By: "cleared_at"}, 0, 1000, false)
 	s.ok(err)
+	for _, r := range rows {
+		alarms = append(alarms, r.Alarm)
+	}
 	return alarms
 }
 

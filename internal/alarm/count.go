@@ -100,7 +100,7 @@ func (s *Store) summariseCounts(ctx context.Context, sel *selection) (sum Summar
 		return sum, err
 	}
 	sum = summaryOf(hosts, severities)
-	from := sel.fromWhere(seenCurrent) // an index gives one end at a time
+	from := sel.fromWhere(bySeen) // an index gives one end at a time
 	err = s.db.Get(ctx, &sum, "SELECT COALESCE((SELECT MIN(last_seen_at)"+from+"), 0) AS first, COALESCE((SELECT MAX(last_seen_at)"+from+"), 0) AS last",
 		slices.Concat(sel.Args, sel.Args)...)
 	return sum, err

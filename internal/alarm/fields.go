@@ -110,7 +110,7 @@ func (s *Store) Tables() []usersql.Table {
 		return t
 	}
 	return []usersql.Table{
-		table("ume_alarms_current", "alarms"+withNode+" WHERE "+scanCurrent, AlarmFields, ""),
+		table("ume_alarms_current", "alarms"+withNode+" WHERE "+s.current(byScan), AlarmFields, ""),
 		table("ume_inventory_ne", "nms_nes e", NEFields, ""),
 		table("alarm_history", "alarm_history"+withNode, AlarmFields, alarmColumns+", "+markColumns,
 			usersql.Column{Name: "cleared_at", Type: usersql.Time}, usersql.Column{Name: "cleared_by"}),

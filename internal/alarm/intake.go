@@ -86,6 +86,7 @@ type batch struct {
 
 	history []record
 	counts  recount
+	news    bool // it bumps FaultTopic
 }
 
 func (s *Store) write(ctx context.Context, source string, fn func(*batch) error) (Outcome, error) {
@@ -108,6 +109,11 @@ func (s *Store) within(ctx context.Context, tx *db.Tx, source string, fn func(*b
 	b := &batch{store: s, tx: tx, source: source, now: db.Now(), counts: recount{}}
 	if err := fn(b); err != nil {
 		return Outcome{}, err
+	}
+	if b.news {
+		if err := tx.Bump(ctx, FaultTopic); err != nil {
+			return Outcome{}, err
+		}
 	}
 	return b.Outcome, b.counts.write(ctx, tx)
 }

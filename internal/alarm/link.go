@@ -145,5 +145,6 @@ func (b *batch) relink(ctx context.Context, dir *Directory) error {
 			}
 		}
 	}
+	b.news = b.news || changed != nil
 	return b.saveNodes(ctx, changed)
 }

@@ -37,6 +37,7 @@ func (s *Store) Acknowledge(ctx context.Context, f Filter, refs []string, by, no
 			return err
 		}
 		n, err = b.tx.Exec(ctx, `UPDATE alarms SET acked_at = ?, acked_by = ?, ack_note = ?`+w.SQL(), append([]any{at, by, note}, w.Args...)...)
+		b.news = n > 0
 		return err
 	})
 	return n, err

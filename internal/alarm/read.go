@@ -15,33 +15,24 @@ import (
 // Scope chooses alarms or events for another domain. Empty fields choose all.
 type Scope struct {
 	DeviceIDs []string // managed devices; at most 20,000
-	NEIDs     []string // NEs, managed or not; with DeviceIDs, either will do
 	Nodes     []string // as in Origin.Node; at most 20,000
 	Port      string   // in any spelling
 	Kinds     []Kind
 	// From and To, inclusive, choose the alarms that were current at some time between them, and the events within them.
 	From, To db.Time
-	Limit    int // zero is DefaultLimit
+	Limit    int // zero is 10,000
 }
 
-// DefaultLimit is the most rows that a read returns, unless its Scope says.
-const DefaultLimit = 10_000
+func (sc Scope) limit() int { return cmp.Or(sc.Limit, 10_000) }
 
 // ofNodes reports whether the scope is about some devices, whose alarms the index of nodes finds.
-func (sc Scope) ofNodes() bool { return len(sc.DeviceIDs)+len(sc.NEIDs)+len(sc.Nodes) > 0 }
+func (sc Scope) ofNodes() bool { return len(sc.DeviceIDs)+len(sc.Nodes) > 0 }
 
 func (sc Scope) where() db.Where {
-	var w, devices, nes db.Where
-	db.In(&devices, "device_id", sc.DeviceIDs)
-	db.In(&nes, "ne_id", sc.NEIDs)
-	var nodes []string
-	for _, part := range []db.Where{devices, nes} {
-		if len(part.Args) > 0 {
-			nodes = append(nodes, "SELECT node FROM alarm_nodes"+part.SQL())
-		}
-	}
-	if nodes != nil {
-		w.Add("a.node IN ("+strings.Join(nodes, " UNION ALL ")+")", slices.Concat(devices.Args, nes.Args)...)
+	var w db.Where
+	if len(sc.DeviceIDs) > 0 {
+		in, args := db.List(sc.DeviceIDs)
+		w.Add("a.node IN (SELECT node FROM alarm_nodes WHERE device_id"+in+")", args...)
 	}
 	db.In(&w, "a.kind", sc.Kinds)
 	db.In(&w, "a.node", sc.Nodes)
@@ -70,7 +61,7 @@ func read[T any](ctx context.Context, s *Store, sc Scope, query string, w db.Whe
 	if err := s.refresh(ctx); err != nil {
 		return nil, false, err
 	}
-	limit := cmp.Or(sc.Limit, DefaultLimit)
+	limit := sc.limit()
 	var found []*T // a growing slice of the rows themselves would copy each many times
 	err = s.db.Select(ctx, &found, query+w.SQL()+" ORDER BY "+order+" LIMIT ?", append(w.Args, limit+1)...)
 	rows = slices.Grow(rows, min(len(found), limit))
@@ -80,26 +71,24 @@ func read[T any](ctx context.Context, s *Store, sc Scope, query string, w db.Whe
 	return rows, len(found) > limit, err
 }
 
-// Current returns the current alarms, gravest and then newest first, and whether the limit cut them. From plays no part.
-func (s *Store) Current(ctx context.Context, sc Scope) (alarms []Alarm, more bool, err error) {
+// currentIn chooses a scope's current alarms, whatever their times.
+func (s *Store) currentIn(sc Scope) db.Where {
 	w := sc.where()
 	if sc.ofNodes() {
-		w.Add(nodeCurrent)
+		w.Add(s.current(byNodes))
 	} else {
-		w.Add(rankedCurrent)
+		w.Add(s.current(byRank))
 	}
-	between(&w, "a.raised_at", "", 0, sc.To)
-	if alarms, more, err = read[Alarm](ctx, s, sc, "SELECT a.id, "+shownColumns+" FROM alarms"+withNode, w, "a.severity DESC, a.raised_at DESC, a.alarm_key"); err != nil {
-		return nil, false, err
-	}
-	return alarms, more, s.mark(ctx, len(alarms), func(i int) *Alarm { return &alarms[i] })
+	return w
 }
 
-// History returns the cleared alarms, last cleared first, and whether the limit cut them. A timeline needs Current too.
-func (s *Store) History(ctx context.Context, sc Scope) (alarms []Alarm, more bool, err error) {
-	w := sc.where()
-	between(&w, "a.raised_at", "a.cleared_at", sc.From, sc.To)
-	if alarms, more, err = read[Alarm](ctx, s, sc, "SELECT a.cleared_by, "+shownColumns+" FROM alarm_history"+withNode, w, "a.cleared_at DESC, a.id DESC"); err != nil {
+// Current returns the current alarms, gravest and then newest first, and whether the limit cut them. From and To play no part.
+func (s *Store) Current(ctx context.Context, sc Scope) (alarms []Alarm, more bool, err error) {
+	return s.alarms(ctx, sc, s.currentIn(sc), "a.severity DESC, a.raised_at DESC, a.alarm_key")
+}
+
+func (s *Store) alarms(ctx context.Context, sc Scope, w db.Where, order string) (alarms []Alarm, more bool, err error) {
+	if alarms, more, err = read[Alarm](ctx, s, sc, "SELECT a.id, "+shownColumns+" FROM alarms"+withNode, w, order); err != nil {
 		return nil, false, err
 	}
 	return alarms, more, s.mark(ctx, len(alarms), func(i int) *Alarm { return &alarms[i] })
@@ -116,10 +105,7 @@ func (s *Store) Events(ctx context.Context, sc Scope) (events []Event, more bool
 func (s *Store) Flapping(ctx context.Context, sc Scope) (alarms []Alarm, more bool, err error) {
 	w := sc.where()
 	w.Add("a.flapping_until > 0 AND a.flapping_until > ?", db.Now())
-	if alarms, more, err = read[Alarm](ctx, s, sc, "SELECT a.id, "+shownColumns+" FROM alarms"+withNode, w, "a.flapping_until DESC"); err != nil {
-		return nil, false, err
-	}
-	return alarms, more, s.mark(ctx, len(alarms), func(i int) *Alarm { return &alarms[i] })
+	return s.alarms(ctx, sc, w, "a.flapping_until DESC")
 }
 
 // Latest returns the last alarm, current or cleared, that has a key, or the current one that has a number.

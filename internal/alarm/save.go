@@ -2,6 +2,7 @@ package alarm
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"netx/internal/db"
@@ -79,6 +80,7 @@ func (b *batch) save(ctx context.Context, records []*record, events []*entry) er
 			whole = append(whole, r)
 		}
 	}
+	b.news = b.news || len(plain)+len(whole) > 0 || slices.ContainsFunc(events, func(e *entry) bool { return e.Kind == Config })
 	for how, ids := range repeats {
 		for marks, list := range db.Lists(ids) {
 			args := append([]any{how.asOf, how.stamp, how.lastSeen, how.more}, list...)

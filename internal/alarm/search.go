@@ -19,17 +19,26 @@ type Filter struct {
 	Host       string // these three are literal parts, in any case
 	EventType  string
 	Keyword    string
-	Source     string
 	Acked      *bool
 }
 
-// Each of these chooses the current alarms, and tells SQLite how to find them.
+// A way chooses the current alarms, and tells SQLite how to find them.
+type way string
+
 const (
-	nodeCurrent   = "a.cleared_at = 0"     // by the index of nodes
-	rankedCurrent = "a.cleared_at < 1"     // by the indexes of when they were raised, and of severity
-	seenCurrent   = "a.cleared_at <= 0"    // by the index of when they were last seen
-	scanCurrent   = "a.cleared_at + 0 = 0" // by no such index, which is slower than the table when all rows are read
+	byNodes way = "a.cleared_at = 0"     // by the index of nodes
+	byRank  way = "a.cleared_at < 1"     // by the indexes of when they were raised, and of severity
+	bySeen  way = "a.cleared_at <= 0"    // by the index of when they were last seen
+	byScan  way = "a.cleared_at + 0 = 0" // by no such index, which is slower than the table when all rows are read
 )
+
+// current is a way's condition. PostgreSQL has no statistics of an expression, and would take it to choose few alarms.
+func (s *Store) current(w way) string {
+	if s.db.Postgres() && w == byScan {
+		w = byNodes
+	}
+	return string(w)
+}
 
 // history is alarm_history with the columns that only alarms has.
 const history = `(SELECT *, '' AS root_cause, '' AS notification_id, '' AS raw_json FROM alarm_history)`
@@ -37,6 +46,7 @@ const history = `(SELECT *, '' AS root_cause, '' AS notification_id, '' AS raw_j
 // selection is a filter as SQL.
 type selection struct {
 	db.Where
+	store   *Store
 	table   string
 	cleared bool
 	indexed bool // it is about some nodes
@@ -49,7 +59,8 @@ type selection struct {
 func (sel *selection) conditions() string { return strings.Replace(sel.SQL(), " WHERE", " AND", 1) }
 
 // fromWhere is the FROM and WHERE of a query that finds the current alarms in one way.
-func (sel *selection) fromWhere(current string) string {
+func (sel *selection) fromWhere(w way) string {
+	current := sel.store.current(w)
 	if sel.cleared {
 		current = "1 = 1"
 	}
@@ -61,18 +72,18 @@ func (sel *selection) from(columns ...string) string {
 	inIndex := !slices.ContainsFunc(columns, func(c string) bool { return c != "severity" && c != "kind" && c != "" })
 	switch {
 	case sel.indexed, sel.covered && inIndex:
-		return sel.fromWhere(nodeCurrent)
+		return sel.fromWhere(byNodes)
 	case sel.recent:
-		return sel.fromWhere(seenCurrent)
+		return sel.fromWhere(bySeen)
 	}
-	return sel.fromWhere(scanCurrent)
+	return sel.fromWhere(byScan)
 }
 
 func (s *Store) selection(ctx context.Context, f Filter) (*selection, error) {
 	if err := s.refresh(ctx); err != nil {
 		return nil, err
 	}
-	sel := &selection{Where: f.where(), table: "alarms", cleared: f.Cleared}
+	sel := &selection{Where: f.where(), store: s, table: "alarms", cleared: f.Cleared}
 	if f.Cleared {
 		sel.table = history
 	}
@@ -89,11 +100,10 @@ func (s *Store) selection(ctx context.Context, f Filter) (*selection, error) {
 	} else {
 		db.In(&sel.Where, "a.severity", f.Severities)
 	}
-	sel.covered = f.Port+f.Source+f.EventType+f.Keyword == "" && f.From|f.To == 0 && f.Acked == nil
+	sel.covered = f.Port+f.EventType+f.Keyword == "" && f.From|f.To == 0 && f.Acked == nil
 	sel.recent = f.From != 0
 	sel.tallied = sel.covered && !sel.indexed && !sel.cleared && len(f.Kinds) == 0
 	between(&sel.Where, "a.last_seen_at", "a.last_seen_at", f.From, f.To)
-	sel.Equal("a.source", f.Source)
 	if f.Acked != nil {
 		sel.Add("(a.acked_at > 0) = ?", *f.Acked)
 	}
@@ -135,6 +145,11 @@ func (s *Store) nodesOf(ctx context.Context, f Filter) (w db.Where, err error) {
 	return w, nil
 }
 
+// Unheard says that a lack of alarms shows nothing of some chosen devices.
+func Unheard(devices, chosen int) i18n.Msg {
+	return i18n.M("For %d of the %d chosen devices no alarm or event is stored, past or present. They may be healthy, or not set up to report to netx.", devices, chosen)
+}
+
 // Miss says so if a filter found nothing because its device is unknown or never reported, which must not read as a healthy one.
 func (s *Store) Miss(ctx context.Context, f Filter) (i18n.Msg, error) {
 	if chosen := len(f.DeviceIDs); chosen > 0 && f.NE == "" && f.Host == "" {
@@ -144,7 +159,7 @@ func (s *Store) Miss(ctx context.Context, f Filter) (i18n.Msg, error) {
 		if err := s.db.Get(ctx, &heard, `SELECT COUNT(DISTINCT device_id) FROM alarm_nodes`+w.SQL(), w.Args...); err != nil || heard == chosen {
 			return i18n.Msg{}, err
 		}
-		return i18n.M("For %d of the %d chosen devices no alarm or event is stored, past or present. They may be healthy, or not set up to report to netx.", chosen-heard, chosen), nil
+		return Unheard(chosen-heard, chosen), nil
 	}
 	w, err := s.nodesOf(ctx, f)
 	if err != nil || len(w.Args) == 0 {
@@ -185,7 +200,7 @@ func (s *Store) List(ctx context.Context, f Filter, o Order, offset, limit int, 
 	order += ", a.alarm_key, a.id"
 	from := sel.from("id")
 	// An index in the page's order soon fills it, or else leads through the table at little more than a scan's cost.
-	if current := map[string]string{"time_created": rankedCurrent, "last_seen_at": seenCurrent}[o.By]; current != "" && !sel.indexed {
+	if current := map[string]way{"time_created": byRank, "last_seen_at": bySeen}[o.By]; current != "" && !sel.indexed {
 		from = sel.fromWhere(current)
 	}
 	if o.By == "perceived_severity" && sel.tallied {
@@ -247,9 +262,9 @@ func (s *Store) rowsBySeverity(ctx context.Context, severities []Severity, ascen
 			continue
 		}
 		if want := limit - len(rows); offset < c.Count && want > 0 {
-			one, current := &selection{table: "alarms"}, rankedCurrent
+			one, current := &selection{store: s, table: "alarms"}, byRank
 			if one.Add("a.severity = ?", c.Severity); c.Count/(offset+want) > total/c.Count {
-				current = scanCurrent
+				current = byScan
 			}
 			part, err := s.rows(ctx, one, one.fromWhere(current), " ORDER BY a.alarm_key", offset, want)
 			if err != nil {

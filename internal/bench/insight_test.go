@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"netx/internal/alarm"
+	"netx/internal/db/dbtest"
 	"netx/internal/netxtest"
 	"netx/internal/sim"
 )
@@ -51,16 +53,24 @@ func measureCauses(b *testing.B, devices int) (importMS, commandMS, callMS float
 	s := n.Serve()
 	defer s.Stop()
 	c := s.Client("/mcp?groups=insight", s.Token)
+	store, raised := alarm.New(dbtest.Open(b, n.DataDir, "")), 0
 	timed := func(runs int, tool, arguments string) float64 {
-		return medianMS(runs, func() { c.Call(tool, arguments) })
+		var times []float64
+		for range runs { // a new alarm makes the server explain them all again
+			raised++
+			_, err := store.Take(b.Context(), "bench", []alarm.Report{{Action: alarm.Raise, Host: "core-1", Kind: alarm.Fan, Object: fmt.Sprint(raised)}})
+			must(b, err)
+			times = append(times, medianMS(1, func() { c.Call(tool, arguments) }))
+		}
+		return middle(times)
 	}
 	if got := c.Call("findRootCauses", nil).Get("data.alarm_count").Int(); int(got) != 5*devices {
 		b.Fatalf("%d alarms were explained", got)
 	}
 	callMS = timed(15, "findRootCauses", `{}`)
-	fmt.Printf("%d devices: import %.0f ms, netx causes %.0f ms, findRootCauses %.0f ms, assessImpact %.0f ms, single points %.0f ms, getTimeline %.0f ms, of one device %.0f ms, getShiftReport %.0f ms\n",
-		devices, importMS, commandMS, callMS, timed(3, "assessImpact", `{"devices":["agg-1"]}`), timed(3, "assessImpact", `{}`), timed(3, "getTimeline", `{}`),
-		timed(3, "getTimeline", `{"selector":"agg-1"}`), timed(3, "getShiftReport", `{}`))
+	fmt.Printf("%d devices: import %.0f ms, netx causes %.0f ms, findRootCauses %.0f ms, again %.1f ms, assessImpact %.0f ms, single points %.0f ms, getTimeline %.0f ms, of one device %.0f ms, getShiftReport %.0f ms\n",
+		devices, importMS, commandMS, callMS, medianMS(15, func() { c.Call("findRootCauses", nil) }), timed(9, "assessImpact", `{"devices":["agg-1"]}`), timed(9, "assessImpact", `{}`), timed(9, "getTimeline", `{}`),
+		timed(9, "getTimeline", `{"selector":"agg-1"}`), timed(9, "getShiftReport", `{}`))
 	return importMS, commandMS, callMS
 }
 

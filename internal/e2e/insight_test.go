@@ -54,6 +54,7 @@ func TestTenJobs(t *testing.T) {
 		report := call("getShiftReport", `{"since":"-8h"}`).Get("data")
 		wantFields(t, report, "still_open.count=1", "still_open.items.0.kind=link_down", "broke.count=2", "recovered.count=1", "recovered.items.0.kind=config_change", "other_open_alarms.count=3")
 		wantText(t, report.Get("changed").Raw, "lena", "- ip ospf hello-interval 5", "replace-agg-1")
+		netxtest.WantEqual(t, "the cutover's rejections", strings.Count(report.Get("changed").Raw, "not_accepted"), 1)
 	})
 	job(t, s, s.Token, "what changed before the outage", func(t *testing.T, call caller) {
 		timeline := call("getTimeline", `{"selector":"agg-3,acc-1","from":"-6h","to":"-5h"}`).Get("data")

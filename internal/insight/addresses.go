@@ -49,7 +49,7 @@ func (c *addressCache) get(ctx context.Context, store *state.Store, fleet *inven
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	old, book := cmp.Or(c.book, &addressBook{}), &addressBook{devices: map[string]*interfaces{}, owners: map[netip.Addr][]*address{}}
+	old, book := cmp.Or(c.book, noAddresses), &addressBook{devices: map[string]*interfaces{}, owners: map[netip.Addr][]*address{}}
 	var changed []*inventory.Device
 	for _, s := range statuses {
 		if kept := old.devices[s.Device.ID]; kept != nil && kept.changedAt == s.ChangedAt {
@@ -94,7 +94,7 @@ func interfacesOf(r state.Reading[parse.Row]) *interfaces {
 	return kept
 }
 
-var noInterfaces = &interfaces{}
+var noAddresses, noInterfaces = &addressBook{}, &interfaces{}
 
 func (b *addressBook) of(deviceID string) *interfaces {
 	return cmp.Or(b.devices[deviceID], noInterfaces)
@@ -123,13 +123,13 @@ func prefixOf(text string) (netip.Prefix, bool) {
 func physical(name string) string { return parse.PortKey(parse.ParentPort(name)) }
 
 // cables returns the edges on a node's port, on the port of its sub-interface, or on the members of its bundle.
-func (q *inquiry) cables(n *topology.Node, port string) (edges []*topology.Edge) {
+func (w network) cables(n *topology.Node, port string) (edges []*topology.Edge) {
 	if n == nil || port == "" {
 		return nil
 	}
 	key, exact := physical(port), parse.PortKey(port)
-	members := q.book.of(n.DeviceID).members[key]
-	for e := range q.g.EdgesAt(n.ID) {
+	members := w.book.of(n.DeviceID).members[key]
+	for e := range w.g.EdgesAt(n.ID) {
 		if own := e.Port(n.ID).Key; own == exact {
 			return []*topology.Edge{e}
 		} else if own == key || own == key+".0" || slices.Contains(members, own) {
@@ -140,13 +140,13 @@ func (q *inquiry) cables(n *topology.Node, port string) (edges []*topology.Edge)
 }
 
 // ownerOf is the only device that has an address, or nil.
-func (q *inquiry) ownerOf(a netip.Addr) *topology.Node {
-	owners := q.book.owners[a]
+func (w network) ownerOf(a netip.Addr) *topology.Node {
+	owners := w.book.owners[a]
 	if len(owners) == 0 {
-		return q.g.Lookup(a.String())
+		return w.g.Lookup(a.String())
 	}
 	if slices.ContainsFunc(owners, func(o *address) bool { return o.deviceID != owners[0].deviceID }) {
 		return nil
 	}
-	return q.g.OfDevice(owners[0].deviceID)
+	return w.g.OfDevice(owners[0].deviceID)
 }

@@ -52,7 +52,7 @@ func open(t *testing.T, devices, links string) (*app.App, *insight.Service) {
 		_, err = a.Topology.Import(t.Context(), file, false)
 		must(t, err)
 	}
-	return a, &insight.Service{Inventory: a.Inventory, Alarms: a.Alarms, Topology: a.Topology, State: a.State, Audit: a.Audit, Cutovers: a.Cutovers}
+	return a, &insight.Service{DB: a.DB, Inventory: a.Inventory, Alarms: a.Alarms, Topology: a.Topology, State: a.State, Audit: a.Audit, Cutovers: a.Cutovers}
 }
 
 type score struct{ hits, of int }

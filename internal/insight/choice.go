@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"netx/internal/alarm"
 	"netx/internal/fault"
 	"netx/internal/inventory"
 	"netx/internal/selector"
@@ -19,9 +20,17 @@ type choice struct {
 	names   map[string]bool
 	origins []string // their alarm.Origin.Node
 	devices []*inventory.Device
+	unheard int // how many no alarm or event has named
 }
 
 func (c *choice) has(name string) bool { return c.all || c.names[name] }
+
+// doubtUnheard keeps a lack of alarms on devices that have never reported from reading as their health.
+func (q *inquiry) doubtUnheard(c *choice) {
+	if c.unheard > 0 {
+		q.doubt(alarm.Unheard(c.unheard, len(c.names)))
+	}
+}
 
 // candidate lets a selector see a node, whether or not netx manages it.
 type candidate struct {
@@ -54,7 +63,7 @@ func (q *inquiry) choose(ctx context.Context, text string) (*choice, error) {
 			return nil, err
 		}
 		for _, o := range named {
-			n := q.nodeOf(o)
+			n := q.nodeOf(&o)
 			if origins[n] = append(origins[n], o.Node); n.ID == 0 {
 				candidates = append(candidates, candidate{Node: n})
 			}
@@ -76,6 +85,9 @@ func (q *inquiry) choose(ctx context.Context, text string) (*choice, error) {
 	for _, c := range candidates {
 		if !s.Matches(c) {
 			continue
+		}
+		if origins[c.Node] == nil {
+			chosen.unheard++
 		}
 		if chosen.names[c.Name], chosen.origins = true, append(chosen.origins, origins[c.Node]...); c.device != nil {
 			chosen.devices = append(chosen.devices, c.device)

@@ -108,7 +108,7 @@ func (sc *scene) findSites(suspects []*suspect, bySpot map[*spot]*suspect) {
 	if suspects == nil {
 		return
 	}
-	size, dark, weighed := sc.siteSizes(), map[string][]*spot{}, map[*spot]bool{}
+	size, dark, weighed := sc.fabric.sites, map[string][]*spot{}, map[*spot]bool{}
 	for _, s := range sc.spots {
 		if s.dark {
 			dark[s.Site()] = append(dark[s.Site()], s)
@@ -162,14 +162,6 @@ func (sc *scene) findSites(suspects []*suspect, bySpot map[*spot]*suspect) {
 	}
 }
 
-func (sc *scene) siteSizes() map[string]int {
-	size := map[string]int{}
-	for _, n := range sc.g.Nodes {
-		size[n.Site()]++
-	}
-	return size
-}
-
 // outage is what the alarms show to be down.
 func (sc *scene) outage() outage {
 	out := newOutage()
@@ -195,9 +187,7 @@ func (sc *scene) findCutOff() {
 		return
 	}
 	served := sc.fabric.reach(out).served
-	latestFirst := slices.Clone(sc.findings)
-	slices.SortStableFunc(latestFirst, func(a, b *finding) int { return int(b.at - a.at) })
-	for _, f := range latestFirst {
+	for _, f := range sortedBy(sc.findings, func(f *finding) int64 { return -int64(f.at) }) {
 		var queue []*spot
 		enter := func(n *topology.Node) {
 			s := sc.byNode[n]

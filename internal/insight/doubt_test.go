@@ -10,6 +10,7 @@ import (
 	"netx/internal/db"
 	"netx/internal/insight"
 	"netx/internal/netxtest"
+	"netx/rbac"
 )
 
 const square = "a_device,a_port,b_device,b_port\nr1,Gi0/1,r2,Gi0/1\nr2,Gi0/2,r3,Gi0/2\nr3,Gi0/3,r4,Gi0/3\nr4,Gi0/4,r1,Gi0/4\n"
@@ -82,4 +83,46 @@ B        192.168.2.0/24 [20/0] via 10.0.1.2, 6w0d`}.ingest(t, a, "r1", time.Hour
 		must(t, err)
 		netxtest.WantText(t, impact.Conclusion, "already down: r1:")
 	}
+}
+
+func TestNoLossIsSaidOnlyIfTheAlarmsAreKnown(t *testing.T) {
+	t.Parallel()
+	a, service := open(t, "", "a_device,a_port,b_device,b_port\nr1,p1,r2,p1\nr1,p2,r2,p2\nr1,p3,r2,p3\n")
+	want := func(v insight.Viewer, verdict insight.Verdict) {
+		t.Helper()
+		impact, err := service.Assess(t.Context(), v, insight.ImpactQuery{Links: []string{"r1:p1"}, Limit: 5})
+		must(t, err)
+		netxtest.WantEqual(t, impact.Conclusion, impact.Verdict, verdict)
+	}
+	want(admin, insight.Undecided)
+	raise(t, a)
+	want(admin, insight.NoLoss)
+	want(insight.Viewer{Scopes: rbac.DevicesRead}, insight.Undecided)
+}
+
+func TestADeviceThatNeverReportedIsNotCalledWell(t *testing.T) {
+	t.Parallel()
+	a, service := open(t, iosDevices("r1", "r2", "r3", "r4"), square)
+	raise(t, a, alarm.Report{Host: "r1", Kind: alarm.Fan})
+	out, err := service.RootCauses(t.Context(), admin, insight.CauseQuery{Selector: "r3", Limit: 5})
+	must(t, err)
+	netxtest.WantText(t, out.Conclusion, "doesn't show that all is well")
+	shift, err := service.ShiftReport(t.Context(), admin, insight.ShiftQuery{Selector: "r3", Since: db.Now().Add(-time.Hour), Limit: 5})
+	must(t, err)
+	netxtest.WantText(t, shift.Conclusion, "alarms may be missing")
+}
+
+func TestATimelineCountsOnlyWhatItRead(t *testing.T) {
+	t.Parallel()
+	a, service := open(t, iosDevices("r1"), "")
+	conclusion := func(only insight.EntryType) string {
+		out, err := service.Timeline(t.Context(), admin, insight.TimelineQuery{From: 1, To: db.Now(), Types: []insight.EntryType{only}, Limit: 5})
+		must(t, err)
+		return out.Conclusion
+	}
+	netxtest.WantText(t, conclusion(insight.EventLogged), "alarms may be missing")
+	edit := alarm.Report{Host: "r1", Kind: alarm.Config, Cause: "Configured by lena"}
+	_, err := a.Alarms.Take(t.Context(), "test", []alarm.Report{edit, edit, {Action: alarm.Raise, Host: "r1", Kind: alarm.Fan}})
+	must(t, err)
+	netxtest.WantEqual(t, "the changes", conclusion(insight.ConfigEdit), "Items: 1. Configuration changed on r1.")
 }

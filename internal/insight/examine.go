@@ -16,23 +16,23 @@ import (
 )
 
 // examine adds to an incident what collected state and configurations show.
-func (sc *scene) examine(ctx context.Context, f *finding, in *Incident, at db.Time) error {
+func (q *inquiry) examine(ctx context.Context, f *finding, in *Incident, at db.Time) error {
 	if len(f.circuits) == 1 && f.circuits[0].edge != nil && !f.lost {
-		if err := sc.examineEnds(ctx, f, in, at); err != nil {
+		if err := q.examineEnds(ctx, f, in, at); err != nil {
 			return err
 		}
 	}
-	if f.kind == Equipment || f.kind == SitePower || !sc.may(rbac.ConfigRead, i18n.M("stored configurations")) {
+	if f.kind == Equipment || f.kind == SitePower || !q.may(rbac.ConfigRead, i18n.M("stored configurations")) {
 		return nil
 	}
-	devices := only(each(first(f.spots, 2), func(s *spot) *inventory.Device { return sc.device(s.Node) }), func(d *inventory.Device) bool { return d != nil })
-	changes, err := sc.State.Changes(ctx, state.Period{Devices: devices, Tables: []*parse.Table{state.Config}, From: in.Since.Add(-together)})
+	devices := only(each(first(f.spots, 2), func(s *spot) *inventory.Device { return q.device(s.Node) }), func(d *inventory.Device) bool { return d != nil })
+	changes, err := q.State.Changes(ctx, state.Period{Devices: devices, Tables: []*parse.Table{state.Config}, From: in.Since.Add(-together)})
 	for _, c := range first(only(changes, func(c state.Change) bool { return c.Since <= in.Since }), 2) {
-		lines, err := sc.changedLines(ctx, c)
+		lines, err := q.changedLines(ctx, c)
 		if err != nil {
 			return err
 		}
-		in.Evidence = append(in.Evidence, sc.say(i18n.M("The configuration of %s changed between %s and %s: %s", c.Device.Name, c.Since, c.At, strings.Join(lines, " | "))))
+		in.Evidence = append(in.Evidence, q.say(i18n.M("The configuration of %s changed between %s and %s: %s", c.Device.Name, c.Since, c.At, strings.Join(lines, " | "))))
 	}
 	return err
 }
@@ -94,42 +94,42 @@ func rowOn[T any, R interface {
 	return 0, nil
 }
 
-func (sc *scene) examineEnds(ctx context.Context, f *finding, in *Incident, at db.Time) error {
+func (q *inquiry) examineEnds(ctx context.Context, f *finding, in *Incident, at db.Time) error {
 	var ends [2]end
 	c, since := f.circuits[0], in.Since
 	if c.symptoms == nil { // it is dated by the end of the collection that found it
 		since = since.Add(-changeLag)
 	}
 	for i, s := range c.ends {
-		e, d := &ends[i], sc.device(s.Node)
+		e, d := &ends[i], q.device(s.Node)
 		if e.device = s.Name; d == nil {
 			continue
 		}
-		q := state.Query{Devices: []*inventory.Device{d}, At: at}
+		own := state.Query{Devices: []*inventory.Device{d}, At: at}
 		var errs [3]error
-		e.at, errs[0] = rowOn(ctx, sc.State, q, c.ports[i], since, &e.port)
-		_, errs[1] = rowOn(ctx, sc.State, q, c.ports[i], since, &e.optic)
-		_, errs[2] = rowOn(ctx, sc.State, q, c.ports[i], since, &e.ospf)
+		e.at, errs[0] = rowOn(ctx, q.State, own, c.ports[i], since, &e.port)
+		_, errs[1] = rowOn(ctx, q.State, own, c.ports[i], since, &e.optic)
+		_, errs[2] = rowOn(ctx, q.State, own, c.ports[i], since, &e.ospf)
 		if err := cmp.Or(errs[:]...); err != nil {
 			return err
 		}
 		if e.at == 0 {
-			sc.admit(i18n.M("The ports of %s have not been collected since the fault began. refreshNetworkState may show which end is at fault.", s.Name))
+			q.admit(i18n.M("The ports of %s have not been collected since the fault began. refreshNetworkState may show which end is at fault.", s.Name))
 		}
 	}
 	if f.kind == LinkDown && ends[0].port.Oper == parse.Up && ends[1].port.Oper == parse.Up && !c.portDown {
-		in.Cause.Kind, in.Advice = AdjacencyDown, sc.say(i18n.M("Compare the session's settings and state at both ends."))
+		in.Cause.Kind, in.Advice = AdjacencyDown, q.say(i18n.M("Compare the session's settings and state at both ends."))
 	}
 	var verdict i18n.Msg
 	if in.Cause.FaultyEnd, verdict = judgeEnds(ends); !verdict.IsZero() {
-		in.Evidence = append(in.Evidence, sc.say(i18n.M("Collected at %s: %s", max(ends[0].at, ends[1].at), verdict)))
+		in.Evidence = append(in.Evidence, q.say(i18n.M("Collected at %s: %s", max(ends[0].at, ends[1].at), verdict)))
 	}
 	if in.Cause.FaultyEnd == Between && f.effect != nil { // no configuration takes the light from a fibre
-		cut := sc.describe(f.effect)
+		cut := q.describe(f.effect)
 		in.Summary, in.Confidence, in.Cause.Kind, in.Cause.Devices = cut.Summary, cut.Confidence, cut.Cause.Kind, cut.Cause.Devices
 	}
 	if in.Cause.FaultyEnd == Between {
-		in.Advice = sc.say(i18n.M("Have the fibre checked, or call its carrier."))
+		in.Advice = q.say(i18n.M("Have the fibre checked, or call its carrier."))
 	}
 	return nil
 }

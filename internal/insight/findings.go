@@ -1,11 +1,7 @@
 package insight
 
 import (
-	"cmp"
-	"math"
 	"slices"
-	"strings"
-	"time"
 
 	"netx/internal/alarm"
 	"netx/internal/db"
@@ -41,6 +37,7 @@ const (
 
 // finding is a fault, with what it explains.
 type finding struct {
+	index      int // among the scene's
 	kind       CauseKind
 	confidence Confidence
 	at         db.Time
@@ -51,20 +48,20 @@ type finding struct {
 	lost       bool     // its spots are down
 	proof      *symptom // a power or hardware alarm that names the cause
 	change     *change
-	effect     *finding // what it was taken for before the change was blamed
-	score      float64
+	effect     *finding       // what it was taken for before the change was blamed
+	severity   alarm.Severity // of its gravest alarm
 }
 
 // open starts a finding.
 func (sc *scene) open(kind CauseKind, confidence Confidence, at db.Time, spots ...*spot) *finding {
-	f := &finding{kind: kind, confidence: confidence, at: at, spots: spots}
+	f := &finding{index: len(sc.findings), kind: kind, confidence: confidence, at: at, spots: spots}
 	sc.findings = append(sc.findings, f)
 	return f
 }
 
 func (f *finding) take(s *symptom) {
 	if s != nil && !s.taken {
-		s.taken, f.symptoms = true, append(f.symptoms, s)
+		s.taken, f.symptoms, f.severity = true, append(f.symptoms, s), max(f.severity, s.Severity)
 	}
 }
 
@@ -80,9 +77,8 @@ func (f *finding) claim(c *circuit) {
 	}
 }
 
-// explain folds the alarms into findings, best first. Each step takes what it explains from the steps after it,
-// so the widest causes go first.
-func (sc *scene) explain(changes []change) []*finding {
+// explain folds the alarms into findings. Each step takes what it explains from the steps after it, so the widest causes go first.
+func (sc *scene) explain() *scene {
 	sc.findDead()
 	sc.findCards()
 	sc.findLinks()
@@ -90,35 +86,7 @@ func (sc *scene) explain(changes []change) []*finding {
 	sc.findUnreachable()
 	sc.follow()
 	sc.findRest()
-	sc.blame(changes)
-	var latest db.Time
-	for _, f := range sc.findings {
-		latest = max(latest, f.at)
-	}
-	findings := only(sc.findings, (*finding).matters)
-	var lastSlight db.Time
-	for _, f := range findings {
-		if f.slight() && !f.local() {
-			lastSlight = max(lastSlight, f.at)
-		}
-	}
-	for _, f := range findings {
-		at := f.at
-		if !f.slight() && !f.local() { // being older never puts it behind a slight one
-			at = max(at, lastSlight)
-		}
-		f.weigh(latest.Sub(at))
-		for _, s := range f.symptoms {
-			s.matters = true
-		}
-	}
-	slices.SortStableFunc(findings, func(a, b *finding) int {
-		if a.score != b.score {
-			return cmp.Compare(b.score, a.score)
-		}
-		return cmp.Or(cmp.Compare(b.severity(), a.severity()), strings.Compare(a.spots[0].Name, b.spots[0].Name))
-	})
-	return findings
+	return sc
 }
 
 // local reports whether nothing shows the fault to reach past one device's ports, sessions or parts.
@@ -132,48 +100,19 @@ func (f *finding) local() bool {
 	return false
 }
 
-func (f *finding) severity() (worst alarm.Severity) {
-	for _, s := range f.symptoms {
-		worst = max(worst, s.Severity)
-	}
-	return worst
-}
-
 // slight reports whether its sources call it less than major.
-func (f *finding) slight() bool { return f.severity() != alarm.Unknown && f.severity() < alarm.Major }
+func (f *finding) slight() bool { return f.severity != alarm.Unknown && f.severity < alarm.Major }
 
 // matters is false for noise: a local fault that no source calls grave.
 func (f *finding) matters() bool {
-	worst := f.severity()
-	return !f.local() || f.kind == PortFlapping || worst >= alarm.Major || worst == alarm.Unknown && f.kind != Equipment
+	return !f.local() || f.kind == PortFlapping || f.severity >= alarm.Major || f.severity == alarm.Unknown && f.kind != Equipment
 }
 
 func (f *finding) all(is func(*symptom) bool) bool {
 	return f.symptoms != nil && !slices.ContainsFunc(f.symptoms, func(s *symptom) bool { return !is(s) })
 }
 
-func (f *finding) acknowledged() bool { return f.all(func(s *symptom) bool { return s.AckedAt != 0 }) }
-func (f *finding) expected() bool     { return f.all(func(s *symptom) bool { return s.Expected }) }
-
-var kindWeights = map[CauseKind]float64{SitePower: 6, DeviceDown: 5, CardFailure: 5, ConfigChange: 4.5, LinkDown: 4, PortFlapping: 4, Unreachable: 2}
-
-// weigh scores a finding. A point is worth twice the alarms.
-func (f *finding) weigh(age time.Duration) {
-	doublings := func(n float64) float64 { return math.Log2(1 + n) }
-	f.score = doublings(float64(len(f.symptoms))) + doublings(float64(len(f.cutOff)))/2 - 1.5*doublings(float64(age)/float64(30*time.Minute))
-	if f.slight() {
-		f.score -= 2
-	}
-	if !f.local() {
-		f.score += kindWeights[f.kind]
-	}
-	if f.confidence == Low && !f.local() {
-		f.score--
-	}
-	if f.acknowledged() || f.expected() {
-		f.score -= 3
-	}
-}
+func (f *finding) acknowledged() bool { return f.all(func(s *symptom) bool { return s.Acked }) }
 
 // since is when the first alarm that is dated believably was raised.
 func (f *finding) since() db.Time {
@@ -189,5 +128,5 @@ func (f *finding) since() db.Time {
 // touches reports whether a chosen device is its cause, or suffers from it.
 func (f *finding) touches(c *choice) bool {
 	has := func(s *spot) bool { return c.has(s.Name) }
-	return slices.ContainsFunc(f.spots, has) || slices.ContainsFunc(f.cutOff, has) || slices.ContainsFunc(f.symptoms, func(s *symptom) bool { return has(s.spot) })
+	return c.all || slices.ContainsFunc(f.spots, has) || slices.ContainsFunc(f.cutOff, has) || slices.ContainsFunc(f.symptoms, func(s *symptom) bool { return has(s.spot) })
 }

@@ -7,7 +7,6 @@ import (
 
 	"netx/internal/alarm"
 	"netx/internal/db"
-	"netx/internal/topology"
 )
 
 // follow gives each alarm that is left to the finding that it follows from, if there is one.
@@ -101,7 +100,7 @@ func (sc *scene) findRest() {
 		site string
 		kind alarm.Kind
 	}
-	last, size := map[group]*finding{}, sc.siteSizes()
+	last, size := map[group]*finding{}, sc.fabric.sites
 	for _, s := range left {
 		key, kind, other := group{spot: s.spot, kind: s.Kind}, Equipment, far(s)
 		switch {
@@ -154,66 +153,4 @@ func (sc *scene) sitePowerAlarms(s *symptom, size int) bool {
 		}
 	}
 	return false
-}
-
-// change is a change to a device's configuration, made between two times.
-type change struct {
-	node     *topology.Node
-	from, to db.Time
-	logged   string // what the device logged, if it did
-	// firstRead is set if netx first read the configuration only afterwards, and so can't tell whether anything changed.
-	firstRead db.Time
-}
-
-// Some routers log a change only when the operator leaves configuration mode, so it may be dated after its alarms.
-const (
-	changeLead = 5 * time.Minute
-	changeLag  = time.Minute
-	clockSlack = 3 * time.Minute // more on each side, where the alarms are dated by other devices
-)
-
-// blame folds the faults that began on a device just after its configuration changed into one finding.
-func (sc *scene) blame(changes []change) {
-	bySpot := map[*spot][]*change{}
-	for i, c := range changes {
-		if s := sc.byNode[c.node]; s != nil && c.to.Sub(c.from) <= 2*together {
-			bySpot[s] = append(bySpot[s], &changes[i])
-		}
-	}
-	blamed := map[*spot]*finding{}
-	sc.findings = slices.DeleteFunc(sc.findings, func(f *finding) bool {
-		if f.proof != nil || f.kind == Equipment || f.kind == SitePower || f.kind == PortFlapping || len(f.spots) > 2 {
-			return false
-		}
-		suspects := f.spots
-		if witnesses := f.witnesses(); f.lost && len(witnesses) == 1 { // the one that tells of it may have caused it
-			suspects = slices.Concat(suspects, witnesses)
-		}
-		for _, s := range suspects {
-			i := slices.IndexFunc(bySpot[s], func(c *change) bool { return f.follows(s, c) })
-			if i < 0 {
-				continue
-			}
-			if into := blamed[s]; into != nil && near(into.at, f.at) {
-				into.circuits, into.symptoms, into.cutOff = append(into.circuits, f.circuits...), append(into.symptoms, f.symptoms...), append(into.cutOff, f.cutOff...)
-				into.lost = into.lost || f.lost
-				return true
-			}
-			f.effect = new(*f)
-			f.kind, f.confidence, f.spots, f.change, blamed[s] = ConfigChange, Medium, []*spot{s}, bySpot[s][i], f
-			break
-		}
-		return false
-	})
-}
-
-// follows is false for a fault that came only after netx had met the device, changed already and still well.
-func (f *finding) follows(s *spot, c *change) bool {
-	at, slack := f.at, clockSlack
-	for _, own := range f.symptoms {
-		if own.spot == s && own.isLoss() && (slack > 0 || own.RaisedAt < at) {
-			at, slack = own.RaisedAt, 0
-		}
-	}
-	return at.Sub(c.to) <= changeLead+slack && c.from.Sub(at) <= changeLag+slack && (c.firstRead == 0 || c.firstRead > at)
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"netx/i18n"
-	"netx/internal/alarm"
-	"netx/internal/fault"
 	"netx/internal/state"
 	"netx/internal/topology"
 	"netx/rbac"
@@ -30,7 +28,7 @@ type Verdict string
 const (
 	Isolates        Verdict = "isolates"
 	SplitsCore      Verdict = "splits_core"
-	Undecided       Verdict = "unknown" // the links that would decide it are not known
+	Undecided       Verdict = "unknown" // the links or the alarms that would decide it are not known
 	LosesRedundancy Verdict = "loses_redundancy"
 	StopsServices   Verdict = "stops_services" // no other device suffers, but Riders has services
 	NoLoss          Verdict = "no_loss"
@@ -75,11 +73,11 @@ func (s *Service) Assess(ctx context.Context, v Viewer, query ImpactQuery) (out 
 	if err != nil {
 		return out, err
 	}
-	taken, err := q.findAll(query)
+	f, down, shaky, err := q.alreadyDown(ctx)
 	if err != nil {
 		return out, err
 	}
-	f, down, shaky, err := q.alreadyDown(ctx)
+	taken, err := q.findAll(query)
 	if err != nil {
 		return out, err
 	}
@@ -87,9 +85,9 @@ func (s *Service) Assess(ctx context.Context, v Viewer, query ImpactQuery) (out 
 		return out, err
 	}
 	before := f.reach(down)
-	page := func(names []string) (int, []string) {
+	paged := func(names []string) (int, []string) {
 		out.Longest = max(out.Longest, len(names))
-		return len(names), append([]string{}, first(names[min(query.Offset, len(names)):], query.Limit)...)
+		return len(names), page(names, query.Offset, query.Limit)
 	}
 	downNames := append(q.names(func(id topology.ID) bool { return down.nodes[id] }), q.linkNames(down.edges)...)
 	stranded := q.names(func(id topology.ID) bool { return !before.served[id] && !down.nodes[id] })
@@ -122,8 +120,8 @@ func (s *Service) Assess(ctx context.Context, v Viewer, query ImpactQuery) (out 
 	_, exposureAfter := f.weaknesses(gone, after.served)
 	isolated := q.names(func(id topology.ID) bool { return !gone.nodes[id] && !after.served[id] })
 	exposed := q.names(func(id topology.ID) bool { return after.served[id] && exposureAfter[id] > exposure[id] })
-	out.IsolatedCount, out.Isolated = page(isolated)
-	out.ExposedCount, out.Exposed = page(exposed)
+	out.IsolatedCount, out.Isolated = paged(isolated)
+	out.ExposedCount, out.Exposed = paged(exposed)
 	out.Links = first(q.linkNames(taken.edges), named)
 	splits := slices.ContainsFunc(slices.Collect(maps.Keys(after.coreParts)), func(network topology.ID) bool { return after.coreParts[network] > before.coreParts[network] })
 	doubtful := q.names(func(id topology.ID) bool {
@@ -158,6 +156,9 @@ func (s *Service) Assess(ctx context.Context, v Viewer, query ImpactQuery) (out 
 			out.Verdict = StopsServices
 		}
 	}
+	if out.Verdict == NoLoss && q.deaf {
+		out.Verdict = Undecided
+	}
 	if out.DownCount > 0 {
 		conclusion = i18n.M("%s This counts what is already down: %s.", conclusion, some(downNames))
 	}
@@ -186,14 +187,16 @@ func (out outage) touches(g *topology.Graph, id topology.ID) bool {
 // alreadyDown is the links that discovery misses and, if the viewer may read alarms, what those show to be down.
 // shaky is what they only put in doubt.
 func (q *inquiry) alreadyDown(ctx context.Context) (f *fabric, down, shaky outage, err error) {
-	var alarms []alarm.Alarm
+	var sc *scene
 	if q.may(rbac.AlarmsRead, i18n.M("alarms")) {
-		if alarms, err = q.active(ctx, 0); err != nil {
+		a, err := q.analyse(ctx, 0)
+		if err != nil {
 			return nil, down, shaky, err
 		}
+		sc = a.scene
+	} else {
+		sc = q.newScene(newFabric(q.g), nil, true).explain()
 	}
-	sc := q.newScene(newFabric(q.g), alarms, true)
-	sc.findDead()
 	down, shaky = sc.outage(), newOutage()
 	for _, s := range sc.spots {
 		if s.unreachable != nil && s.ID != 0 && !down.nodes[s.ID] {
@@ -238,7 +241,7 @@ func (q *inquiry) rankWeaknesses(out *Impact, found []weakness, query ImpactQuer
 	slices.SortFunc(ranked, func(a, b Weakness) int {
 		return cmp.Or(b.IsolatedCount-a.IsolatedCount, strings.Compare(a.Link, b.Link), strings.Compare(a.Device, b.Device))
 	})
-	out.WeaknessCount, out.Longest, out.Weaknesses = len(ranked), len(ranked), first(ranked[min(query.Offset, len(ranked)):], query.Limit)
+	out.WeaknessCount, out.Longest, out.Weaknesses = len(ranked), len(ranked), page(ranked, query.Offset, query.Limit)
 	switch {
 	case q.g.EdgeCount == 0:
 		out.Verdict, out.Conclusion = Undecided, q.say(i18n.M("Unknown. netx knows no links yet: run `netx collect` or `netx import links`."))
@@ -247,97 +250,4 @@ func (q *inquiry) rankWeaknesses(out *Impact, found []weakness, query ImpactQuer
 	default:
 		out.Conclusion = q.say(i18n.M("Single points of failure: %d. The worst is %s, which would cut off %d.", len(ranked), ranked[0].Device+ranked[0].Link, ranked[0].IsolatedCount))
 	}
-}
-
-func (q *inquiry) findAll(query ImpactQuery) (outage, error) {
-	taken := newOutage()
-	nodes, err := q.g.FindAll(query.Devices)
-	if err != nil {
-		return taken, err
-	}
-	for _, n := range nodes {
-		taken.nodes[n.ID] = true
-	}
-	for _, ref := range query.Links {
-		edges, err := q.findLink(strings.TrimSpace(ref))
-		if err != nil {
-			return taken, err
-		}
-		for _, e := range edges {
-			taken.edges[e] = true
-		}
-	}
-	return taken, nil
-}
-
-// findLink reads an edge's id, an end as device:port, or two ends, whose ports may be left out to mean every link between them.
-func (q *inquiry) findLink(ref string) ([]*topology.Edge, error) {
-	if strings.HasPrefix(ref, "fe_") {
-		for e := range q.g.AllEdges() {
-			if e.Ref() == ref {
-				return []*topology.Edge{e}, nil
-			}
-		}
-	}
-	for _, separator := range []string{" -- ", "<->", "–", "↔", ",", " to ", "--", " - ", " ", ":", "-"} {
-		for at := range len(ref) {
-			rest, cut := strings.CutPrefix(ref[at:], separator)
-			if !cut {
-				continue
-			}
-			if a, aPort := q.findEnd(ref[:at]); a != nil {
-				if b, bPort := q.findEnd(rest); b != nil {
-					return q.linksAt(a, aPort, b, bPort)
-				}
-			}
-		}
-	}
-	n, port := q.findEnd(ref)
-	if n == nil {
-		name, _, _ := strings.Cut(strings.ReplaceAll(ref, " ", ":"), ":")
-		_, err := q.g.Find(name)
-		return nil, cmp.Or(err, error(badLink(ref)))
-	} else if port == "" {
-		return nil, badLink(ref)
-	}
-	return q.linksAt(n, port, nil, "")
-}
-
-func badLink(ref string) *fault.Error {
-	return fault.Invalid("invalid_argument", "%q is not a link.", brief(ref)).Hint(`Give one end, as in "core-1:Te0/0/0/2", or both devices, as in "core-1 -- agg-1".`)
-}
-
-func (q *inquiry) findEnd(text string) (*topology.Node, string) {
-	text = strings.TrimSpace(text)
-	if n := q.g.Lookup(text); n != nil {
-		return n, ""
-	}
-	for at, r := range text {
-		if r != ':' && r != ' ' {
-			continue
-		}
-		if n := q.g.Lookup(text[:at]); n != nil {
-			return n, strings.TrimSpace(text[at+1:])
-		}
-	}
-	return nil, ""
-}
-
-func (q *inquiry) linksAt(a *topology.Node, aPort string, b *topology.Node, bPort string) ([]*topology.Edge, error) {
-	all := slices.Collect(q.g.EdgesAt(a.ID))
-	edges := only(all, func(e *topology.Edge) bool {
-		return (b == nil || e.Other(a.ID) == b.ID) && (aPort == "" || slices.Contains(q.cables(a, aPort), e)) && (bPort == "" || slices.Contains(q.cables(b, bPort), e))
-	})
-	if edges != nil {
-		return edges, nil
-	}
-	asked := endName(a.Name, aPort)
-	if b != nil {
-		asked += " -- " + endName(b.Name, bPort)
-	}
-	miss := fault.NotFound("link_not_found", "netx knows no link %s.", brief(asked))
-	if all == nil {
-		return nil, miss.Hint("It knows no link of that device. Run `netx collect` or `netx import links`.")
-	}
-	return nil, miss.Hint("Links of that device: %s.", some(each(all, q.linkName)))
 }

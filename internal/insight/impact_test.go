@@ -103,7 +103,8 @@ func TestImpactAgreesWithBruteForce(t *testing.T) {
 			links += strings.NewReplacer(":", ",", " -- ", ",").Replace(w.name) + map[bool]string{true: ",down\n", false: ",up\n"}[w.down]
 		}
 	}
-	_, service := open(t, "", links)
+	a, service := open(t, "", links)
+	raise(t, a) // so that a feed is live
 	weak, verdicts := map[string]int{}, map[insight.Verdict]int{}
 	for _, n := range toys {
 		before := n.served(n.nodes)

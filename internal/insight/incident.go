@@ -88,21 +88,20 @@ func (f *finding) ports() []string {
 			ports = append(ports, endName(s.spot.Name, s.Port))
 		}
 	}
-	slices.Sort(ports)
-	return slices.Compact(ports)
+	return distinct(ports)
 }
 
 // describe puts a finding in words, from its alarms alone.
-func (sc *scene) describe(f *finding) Incident {
+func (q *inquiry) describe(f *finding) Incident {
 	devices, ports := namesOf(f.spots), f.ports()
 	in := Incident{ID: fmt.Sprintf("inc_%08x", xxhash.Sum64String(strings.Join(slices.Concat(devices, ports), "\n")+f.topic())>>32),
-		Cause: Cause{Kind: f.kind, Devices: first(devices, named), Ports: first(ports, named)}, Confidence: f.confidence, Severity: f.severity(), Since: f.since(),
-		AlarmCount: len(f.symptoms), CutOffCount: len(f.cutOff), CutOff: first(namesOf(f.cutOff), named), Acknowledged: f.acknowledged(), Expected: f.expected()}
+		Cause: Cause{Kind: f.kind, Devices: first(devices, named), Ports: first(ports, named)}, Confidence: f.confidence, Severity: f.severity, Since: f.since(),
+		AlarmCount: len(f.symptoms), CutOffCount: len(f.cutOff), CutOff: first(namesOf(f.cutOff), named), Acknowledged: f.acknowledged(), Expected: q.expected(f)}
 	if f.kind == SitePower {
 		in.Cause.Site = f.spots[0].Area
 	}
 	summary, advice := f.words(devices, ports)
-	in.Summary, in.Advice, in.Evidence, in.Commands = sc.say(summary), sc.say(advice), each(f.evidence(), sc.say), sc.commands(f)
+	in.Summary, in.Advice, in.Evidence, in.Commands = q.say(summary), q.say(advice), each(f.evidence(), q.say), q.commands(f)
 	return in
 }
 
@@ -114,8 +113,8 @@ func (f *finding) topic() string {
 	return ""
 }
 
-func textOf(a *alarm.Alarm) string {
-	return brief(cmp.Or(a.Cause, a.EventType, a.Object, string(a.Kind)))
+func textOf(a *alarm.Outline) string {
+	return brief(cmp.Or(a.Text, a.Object, string(a.Kind)))
 }
 
 func (f *finding) words(devices, ports []string) (summary, advice i18n.Msg) {
@@ -148,7 +147,7 @@ func (f *finding) words(devices, ports []string) (summary, advice i18n.Msg) {
 		}
 		return i18n.M("%s is down, and its far end is unknown.", where), i18n.M("The port's description may say what is on it.")
 	case Equipment:
-		return i18n.M("%s reports: %s", where, textOf(f.symptoms[0].Alarm)), i18n.M("Read the device's log and the state of its cards.")
+		return i18n.M("%s reports: %s", where, textOf(f.symptoms[0].Outline)), i18n.M("Read the device's log and the state of its cards.")
 	}
 	if advice = i18n.M("Compare both ends: whether each is enabled, and the light that each sends and receives."); !f.circuits[0].portDown {
 		return i18n.M("The link %s has lost its routing.", where), advice
@@ -158,7 +157,7 @@ func (f *finding) words(devices, ports []string) (summary, advice i18n.Msg) {
 
 func (f *finding) evidence() (lines []i18n.Msg) {
 	quote := func(s *symptom) {
-		lines = append(lines, i18n.M("%s at %s: %s", s.spot.Name, s.RaisedAt, textOf(s.Alarm)))
+		lines = append(lines, i18n.M("%s at %s: %s", s.spot.Name, s.RaisedAt, textOf(s.Outline)))
 	}
 	if f.change != nil && f.change.logged != "" {
 		lines = append(lines, i18n.M("%s at %s: %s", f.change.node.Name, f.change.to, brief(f.change.logged)))
@@ -224,7 +223,7 @@ var sessionTables = map[alarm.Kind]*parse.Table{alarm.BGP: parse.BGPNeighbors, a
 	alarm.LDP: parse.LDPNeighbors, alarm.BFD: parse.BFDSessions, alarm.Optics: parse.Optics}
 
 // commands are those that would confirm a finding, in the words of each device's platform.
-func (sc *scene) commands(f *finding) (commands []Command) {
+func (q *inquiry) commands(f *finding) (commands []Command) {
 	spots, tables := f.spots, []*parse.Table{parse.Interfaces, parse.Optics}
 	switch {
 	case f.lost:
@@ -235,7 +234,7 @@ func (sc *scene) commands(f *finding) (commands []Command) {
 		tables = []*parse.Table{sessionTables[f.symptoms[0].Kind]}
 	}
 	for _, s := range first(spots, 2) {
-		d := sc.device(s.Node)
+		d := q.device(s.Node)
 		for _, t := range tables {
 			if d == nil || t == nil {
 				continue

@@ -1,6 +1,6 @@
 // Package insight computes the answers to an operator's questions from alarms, topology, state and history together.
 //
-// It stores nothing and reaches no router. The same data gives the same answer. Each answer leads with its
+// It writes nothing and reaches no router. The same data gives the same answer. Each answer leads with its
 // conclusion, holds only what its viewer's scopes cover, and says what it doesn't know.
 package insight
 
@@ -8,13 +8,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"netx/i18n"
 	"netx/internal/alarm"
 	"netx/internal/audit"
-	"netx/internal/clip"
 	"netx/internal/cutover"
+	"netx/internal/db"
 	"netx/internal/inventory"
 	"netx/internal/state"
 	"netx/internal/topology"
@@ -23,6 +22,7 @@ import (
 
 // Service answers the questions.
 type Service struct {
+	DB        *db.DB
 	Inventory *inventory.Store
 	Alarms    *alarm.Store
 	Topology  *topology.Store
@@ -31,6 +31,8 @@ type Service struct {
 	Cutovers  *cutover.Store
 
 	addresses addressCache
+	analyses  shared[basis, *analysis]
+	maxAlarms int // zero is MaxAlarms
 }
 
 // Viewer is whom an answer is for.
@@ -39,27 +41,37 @@ type Viewer struct {
 	Lang   i18n.Lang
 }
 
+// network is the devices, their links and their addresses at one moment. It never changes.
+type network struct {
+	g     *topology.Graph
+	fleet *inventory.Fleet
+	book  *addressBook
+}
+
+func (s *Service) readNetwork(ctx context.Context) (n network, err error) {
+	if n.g, err = s.Topology.Graph(ctx); err != nil {
+		return n, err
+	}
+	if n.fleet, err = s.Inventory.Fleet(ctx); err != nil {
+		return n, err
+	}
+	n.book, err = s.addresses.get(ctx, s.State, n.fleet)
+	return n, err
+}
+
 // inquiry is one question, and the network as it stood when that was asked.
 type inquiry struct {
 	*Service
 	Viewer
-	g       *topology.Graph
-	fleet   *inventory.Fleet
-	book    *addressBook
-	unknown []string // what the answer doesn't cover
-	deaf    bool     // a lack of alarms may mean nothing
+	network
+	windows alarm.Windows // the viewer's
+	unknown []string      // what the answer doesn't cover
+	deaf    bool          // a lack of alarms may mean nothing
 }
 
-func (s *Service) inquire(ctx context.Context, v Viewer) (q *inquiry, err error) {
-	q = &inquiry{Service: s, Viewer: v, unknown: []string{}}
-	if q.g, err = s.Topology.Graph(ctx); err != nil {
-		return nil, err
-	}
-	if q.fleet, err = s.Inventory.Fleet(ctx); err != nil {
-		return nil, err
-	}
-	q.book, err = s.addresses.get(ctx, s.State, q.fleet)
-	return q, err
+func (s *Service) inquire(ctx context.Context, v Viewer) (*inquiry, error) {
+	n, err := s.readNetwork(ctx)
+	return &inquiry{Service: s, Viewer: v, network: n, unknown: []string{}}, err
 }
 
 func (q *inquiry) say(m i18n.Msg) string { return m.In(q.Lang) }
@@ -80,11 +92,16 @@ func (q *inquiry) may(scope rbac.Scopes, source i18n.Msg) bool {
 	return q.Scopes.Has(scope)
 }
 
+// doubt admits why a lack of alarms may mean nothing, unless the reason is zero.
+func (q *inquiry) doubt(why i18n.Msg) {
+	q.admit(why)
+	q.deaf = q.deaf || !why.IsZero()
+}
+
 // admitFeeds says if a lack of alarms may mean nothing.
 func (q *inquiry) admitFeeds(ctx context.Context) error {
 	feeds, err := q.Alarms.Feeds(ctx)
-	q.admit(feeds.Warning())
-	q.deaf = !feeds.Warning().IsZero()
+	q.doubt(feeds.Warning())
 	return err
 }
 
@@ -97,49 +114,18 @@ func (q *inquiry) hedge(conclusion i18n.Msg) i18n.Msg {
 }
 
 // device is a node's entry in the inventory, or nil.
-func (q *inquiry) device(n *topology.Node) *inventory.Device {
+func (w network) device(n *topology.Node) *inventory.Device {
 	if n == nil || n.DeviceID == "" {
 		return nil
 	}
-	d, _ := q.fleet.Find(n.DeviceID) // one that was just removed has none
+	d, _ := w.fleet.Find(n.DeviceID) // one that was just removed has none
 	return d
 }
 
 // nodeOf is the node that an alarm is about. For a device outside the fabric it is a new one, with no id.
-func (q *inquiry) nodeOf(o alarm.Origin) *topology.Node {
-	if n := cmp.Or(q.g.OfDevice(o.DeviceID), q.g.OfNMS(o.NEID), q.g.Lookup(o.Host)); n != nil {
+func (w network) nodeOf(o *alarm.Origin) *topology.Node {
+	if n := cmp.Or(w.g.OfDevice(o.DeviceID), w.g.OfNMS(o.NEID), w.g.Lookup(o.Host)); n != nil {
 		return n
 	}
 	return &topology.Node{Name: cmp.Or(o.Host, o.NEID, "?"), Level: topology.NoLevel}
-}
-
-func first[T any](all []T, n int) []T { return all[:min(len(all), n)] }
-
-// some joins the first few names.
-func some(names []string) string {
-	const most = 4
-	if len(names) > most {
-		return strings.Join(names[:most], ", ") + ", …"
-	}
-	return strings.Join(names, ", ")
-}
-
-// brief shortens text from the network or from a caller.
-func brief(text string) string { return clip.Bytes(text, 140) }
-
-func each[T, U any](all []T, f func(T) U) []U {
-	mapped := make([]U, len(all))
-	for i, item := range all {
-		mapped[i] = f(item)
-	}
-	return mapped
-}
-
-func only[T any](all []T, keep func(T) bool) (kept []T) {
-	for _, item := range all {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
 }

@@ -97,7 +97,7 @@ func (s *Service) Locate(ctx context.Context, v Viewer, query LocateQuery) (out 
 	slices.SortStableFunc(found, func(a, b Location) int {
 		return slices.Index(mostExactFirst, a.Sort) - slices.Index(mostExactFirst, b.Sort)
 	})
-	out.Count, out.Locations = len(found), append([]Location{}, first(found[min(query.Offset, len(found)):], query.Limit)...)
+	out.Count, out.Locations = len(found), page(found, query.Offset, query.Limit)
 	for _, t := range tables {
 		statuses, err := s.State.Statuses(ctx, t, state.Query{Devices: q.fleet.Devices})
 		if err != nil {

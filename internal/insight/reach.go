@@ -17,15 +17,17 @@ func newOutage() outage { return outage{map[topology.ID]bool{}, map[*topology.Ed
 // fabric is a graph, divided into the networks that no cable joins, working or not. Each is judged by itself.
 type fabric struct {
 	*topology.Graph
-	network []topology.ID // by node: the first node of its network
-	cored   []bool        // by network: whether it has a core device
+	network []topology.ID  // by node: the first node of its network
+	cored   []bool         // by network: whether it has a core device
+	sites   map[string]int // how many devices each has
 }
 
 func isCore(n *topology.Node) bool { return n.Layer() == topology.Core }
 
 func newFabric(g *topology.Graph) *fabric {
-	f := &fabric{Graph: g, network: make([]topology.ID, g.Size()), cored: make([]bool, g.Size())}
+	f := &fabric{Graph: g, network: make([]topology.ID, g.Size()), cored: make([]bool, g.Size()), sites: map[string]int{}}
 	for _, n := range g.Nodes {
+		f.sites[n.Site()]++
 		if f.network[n.ID] == 0 {
 			f.flood(n.ID, f.network, func(*topology.Edge, topology.ID) bool { return true })
 		}

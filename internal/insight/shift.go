@@ -1,7 +1,6 @@
 package insight
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"netx/i18n"
 	"netx/internal/alarm"
 	"netx/internal/db"
+	"netx/rbac"
 )
 
 // ShiftQuery asks for a handover.
@@ -69,11 +69,15 @@ func (s *Service) ShiftReport(ctx context.Context, v Viewer, query ShiftQuery) (
 	if err != nil {
 		return out, err
 	}
-	sc, findings, err := q.analyse(ctx, 0)
+	a, err := q.analyse(ctx, 0)
 	if err != nil {
 		return out, err
 	}
-	recovered, err := sc.recovered(ctx, query.Since)
+	findings, slight, err := q.rank(ctx, a, chosen)
+	if err != nil {
+		return out, err
+	}
+	recovered, err := q.recovered(ctx, a.scene, query.Since)
 	if err != nil {
 		return out, err
 	}
@@ -81,28 +85,28 @@ func (s *Service) ShiftReport(ctx context.Context, v Viewer, query ShiftQuery) (
 	if err != nil {
 		return out, err
 	}
-	concerns := func(s span) bool { return s.touches(chosen) }
-	open := only(each(findings, func(f *finding) span { return span{f, f.since(), 0} }), concerns)
-	recovered = only(recovered, concerns)
+	open := each(findings, func(f *finding) span { return span{f, f.since(), 0} })
+	if recovered = only(recovered, func(s span) bool { return s.touches(chosen) }); len(open)+len(slight)+len(recovered) == 0 {
+		q.doubtUnheard(chosen)
+	}
 	broke := only(slices.Concat(open, recovered), func(s span) bool { return s.from >= query.Since })
-	slices.SortStableFunc(broke, func(a, b span) int { return cmp.Compare(b.from, a.from) })
-	slight := sc.slight(chosen)
+	broke = sortedBy(broke, func(s span) int64 { return -int64(s.from) })
 	slices.Reverse(slight)
-	slices.SortStableFunc(slight, func(a, b *symptom) int { return int(b.Severity - a.Severity) })
+	slight = sortedBy(slight, func(s *symptom) int64 { return -int64(s.Severity) })
 	issue := func(s span) Issue {
-		in := sc.describe(s.finding)
+		in := q.describe(s.finding)
 		return Issue{in.ID, in.Summary, in.Cause.Kind, in.Severity, in.Since, s.until, in.AlarmCount, in.Acknowledged, in.Expected}
 	}
 	out = Shift{Since: query.Since, Open: someOf(open, query.Limit, issue), Broke: someOf(broke, query.Limit, issue), Recovered: someOf(recovered, query.Limit, issue),
-		Changed: someOf(changed, query.Limit, func(e Entry) Entry { return e }),
+		Changed: someOf(changed, query.Limit, func(e *Entry) Entry { return *e }),
 		Slight: someOf(slight, query.Limit, func(s *symptom) Entry {
-			return Entry{At: s.RaisedAt, Type: AlarmRaised, Device: s.spot.Name, Kind: string(s.Kind), Severity: s.Severity, Text: textOf(s.Alarm)}
+			return Entry{At: s.RaisedAt, Type: AlarmRaised, Device: s.spot.Name, Kind: string(s.Kind), Severity: s.Severity, Text: textOf(s.Outline)}
 		})}
 	conclusion := i18n.M("Incidents still open: %d. Since %s, %d began and %d recovered. Changes: %d.", len(open), query.Since, len(broke), len(recovered), len(changed))
-	if open != nil {
+	if len(open) > 0 {
 		conclusion = i18n.M("%s First: %s", conclusion, out.Open.Items[0].Summary)
 	}
-	sc.admitGaps()
+	q.admitGaps(a.scene)
 	out.Conclusion, out.Unknown = q.say(q.hedge(conclusion)), q.unknown
 	return out, q.addDetails(ctx, out.Changed.Items)
 }
@@ -116,32 +120,36 @@ const (
 
 // recovered explains the alarms that cleared since a time, one episode at a time, and returns the last to end first.
 // An alarm that is active again has not recovered.
-func (sc *scene) recovered(ctx context.Context, since db.Time) (spans []span, err error) {
-	past, more, err := sc.Alarms.History(ctx, alarm.Scope{From: since, Limit: MaxEntries})
+func (q *inquiry) recovered(ctx context.Context, sc *scene, since db.Time) (spans []span, err error) {
+	past, more, err := q.Alarms.Past(ctx, alarm.Scope{From: since, Limit: MaxEntries})
 	if err != nil || len(past) == 0 {
 		return nil, err
 	}
-	sc.admitCut(more)
+	q.admitCut(more)
 	flapping := map[string]bool{}
 	for _, s := range sc.symptoms {
 		if s.Flapping {
 			flapping[s.Key] = true
 		}
 	}
-	slices.SortStableFunc(past, func(a, b alarm.Alarm) int { return cmp.Compare(b.RaisedAt, a.RaisedAt) })
-	changes, err := sc.changes(ctx, past[len(past)-1].RaisedAt.Add(-together), db.Now())
-	past = only(past, func(a alarm.Alarm) bool { return !flapping[a.Key] })
+	past = sortedBy(past, func(a *alarm.Outline) int64 { return -int64(a.RaisedAt) })
+	from := past[len(past)-1].RaisedAt
+	if q.windows, err = q.Alarms.Windows(ctx, min(from, db.Now().Add(-alarm.FlapWindow))); err != nil {
+		return nil, err
+	}
+	changes, err := q.changes(ctx, q.network, from.Add(-together), db.Now(), q.Scopes.Has(rbac.ConfigRead))
+	past = only(past, func(a *alarm.Outline) bool { return !flapping[a.Key] })
 	for episodes := 0; len(past) > 0; episodes++ {
 		if episodes == MaxEpisodes {
-			sc.admit(i18n.M("Alarms that were raised before %s and have cleared are not covered. Ask for a shorter period.", past[0].RaisedAt))
+			q.admit(i18n.M("Alarms that were raised before %s and have cleared are not covered. Ask for a shorter period.", past[0].RaisedAt))
 			break
 		}
 		n := 1
 		for n < len(past) && near(past[n-1].RaisedAt, past[n].RaisedAt) && past[0].RaisedAt.Sub(past[n].RaisedAt) < longestEpisode {
 			n++
 		}
-		for _, f := range sc.newScene(sc.fabric, past[:n], false).explain(changes) {
-			s := span{finding: f, from: f.since()}
+		for _, f := range sc.newScene(sc.fabric, past[:n], false).explain().rank(changes).findings {
+			s := span{finding: f.finding, from: f.since()}
 			for _, symptom := range f.symptoms {
 				s.until = max(s.until, symptom.ClearedAt)
 			}
@@ -151,8 +159,7 @@ func (sc *scene) recovered(ctx context.Context, since db.Time) (spans []span, er
 		}
 		past = past[n:]
 	}
-	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(b.until, a.until) })
-	return spans, err
+	return sortedBy(spans, func(s span) int64 { return -int64(s.until) }), err
 }
 
 // stillDown reports whether a past circuit's cable has been in trouble without a break: only some of its alarms cleared.

@@ -27,13 +27,13 @@ func near(a, b db.Time) bool { return a.Sub(b).Abs() <= together }
 
 // symptom is an alarm, placed in the network.
 type symptom struct {
-	*alarm.Alarm
+	*alarm.Outline
 	spot    *spot
 	peer    *spot    // the far end of its session, if that is known
 	circuit *circuit // that it is on, if that is known
 	portCut bool     // it is a session that says that its whole port went down
 	taken   bool     // by a finding
-	matters bool     // as that finding does
+	index   int32    // among the scene's
 }
 
 func (s *symptom) isSession() bool {
@@ -86,9 +86,9 @@ func (c *circuit) side(s *spot) int {
 
 func (c *circuit) far(s *spot) *spot { return c.ends[1-c.side(s)] }
 
-// scene is one set of alarms, being explained.
+// scene is one set of alarms, explained. It holds nothing of a viewer's, and once explain has returned it never changes.
 type scene struct {
-	*inquiry
+	network
 	fabric   *fabric
 	symptoms []*symptom // oldest first
 	spots    []*spot    // in the order in which they were met
@@ -108,23 +108,13 @@ type spotKey struct {
 }
 
 // newScene places alarms. If they are the present ones, the links that discovery found missing count too.
-func (q *inquiry) newScene(f *fabric, alarms []alarm.Alarm, present bool) *scene {
-	sc := &scene{inquiry: q, fabric: f, byNode: map[*topology.Node]*spot{}, byEdge: map[*topology.Edge]*circuit{}, byPort: map[spotKey]*circuit{}}
-	placed := make([]symptom, len(alarms))
-	sc.symptoms = make([]*symptom, len(alarms))
-	for i := range alarms {
-		placed[i].Alarm, sc.symptoms[i] = &alarms[i], &placed[i]
-	}
-	slices.SortFunc(sc.symptoms, func(a, b *symptom) int {
-		if a.RaisedAt != b.RaisedAt {
-			return cmp.Compare(a.RaisedAt, b.RaisedAt)
-		}
-		return strings.Compare(a.Key, b.Key)
-	})
+func (w network) newScene(f *fabric, alarms []*alarm.Outline, present bool) *scene {
+	sc := &scene{network: w, fabric: f, byNode: map[*topology.Node]*spot{}, byEdge: map[*topology.Edge]*circuit{}, byPort: map[spotKey]*circuit{}}
+	sc.symptoms = oldestFirst(alarms)
 	origins, sessions := map[string]*spot{}, map[spotKey]*circuit{}
 	for _, s := range sc.symptoms {
 		if s.spot = origins[s.Node]; s.spot == nil {
-			s.spot = sc.spotOf(q.nodeOf(s.Origin))
+			s.spot = sc.spotOf(w.nodeOf(s.Origin))
 			origins[s.Node] = s.spot
 		}
 		if s.spot.symptoms = append(s.spot.symptoms, s); s.Kind == alarm.Unreachable {
@@ -140,12 +130,12 @@ func (q *inquiry) newScene(f *fabric, alarms []alarm.Alarm, present bool) *scene
 		}
 		if s.circuit != nil {
 			s.circuit.symptoms = append(s.circuit.symptoms, s)
-		} else if s.peer != nil && s.isSession() && q.g.Link(s.spot.ID, s.peer.ID).Count == 0 {
+		} else if s.peer != nil && s.isSession() && w.g.Link(s.spot.ID, s.peer.ID).Count == 0 {
 			s.peer.missedAt = append(s.peer.missedAt, s.RaisedAt)
 		}
 	}
-	if present && q.g.MissingCount > 0 {
-		for e := range q.g.AllEdges() {
+	if present && w.g.MissingCount > 0 {
+		for e := range w.g.AllEdges() {
 			if e.Missing {
 				c := sc.circuitOf(e)
 				c.portDown, c.whole, c.at = true, true, e.Since
@@ -156,6 +146,25 @@ func (q *inquiry) newScene(f *fabric, alarms []alarm.Alarm, present bool) *scene
 		c.sumUp()
 	}
 	return sc
+}
+
+func oldestFirst(alarms []*alarm.Outline) []*symptom {
+	type dated struct { // so that sorting reads few of the alarms themselves
+		at db.Time
+		*alarm.Outline
+	}
+	sorted := each(alarms, func(a *alarm.Outline) dated { return dated{a.RaisedAt, a} })
+	slices.SortFunc(sorted, func(a, b dated) int {
+		if a.at != b.at {
+			return cmp.Compare(a.at, b.at)
+		}
+		return strings.Compare(a.Key, b.Key)
+	})
+	all, symptoms := make([]symptom, len(alarms)), make([]*symptom, len(alarms))
+	for i, a := range sorted {
+		all[i], symptoms[i] = symptom{Outline: a.Outline, index: int32(i)}, &all[i]
+	}
+	return symptoms
 }
 
 func (sc *scene) spotOf(n *topology.Node) *spot {
@@ -197,7 +206,7 @@ func (sc *scene) place(s *symptom) {
 		}
 		if own := sc.book.of(s.spot.DeviceID).facing(address, ""); port == "" && own != nil && s.Kind == alarm.BGP && len(sc.cables(s.spot.Node, own.port)) == 1 {
 			// FRR logs nothing else of a cut.
-			port, s.portCut = own.port, parse.ParentPort(own.port) == own.port && strings.HasSuffix(s.Cause, "Down Interface down")
+			port, s.portCut = own.port, parse.ParentPort(own.port) == own.port && strings.HasSuffix(s.Text, "Down Interface down")
 		}
 	}
 	if !s.isLoss() {
@@ -239,7 +248,7 @@ func (sc *scene) peerOf(s *symptom) (*topology.Node, netip.Addr) {
 	} else if s.Peer != "" {
 		return sc.g.Lookup(s.Peer), netip.Addr{}
 	}
-	for _, text := range []string{s.Object, s.Cause} {
+	for _, text := range []string{s.Object, s.Text} {
 		if !mayHoldAddress(text) {
 			continue
 		}

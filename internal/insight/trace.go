@@ -151,7 +151,7 @@ func (q *inquiry) source(ref, vrf string) (position, error) {
 		}
 		if slices.ContainsFunc(gateways, func(o *address) bool { return o.vrf != gateways[0].vrf }) {
 			return position{}, fault.Invalid("address_ambiguous", "%s is in more than one VRF.", a).
-				Hint("Give vrf: %s.", some(slices.Compact(slices.Sorted(slices.Values(each(gateways, func(o *address) string { return o.vrf }))))))
+				Hint("Give vrf: %s.", some(distinct(each(gateways, func(o *address) string { return o.vrf }))))
 		}
 		if len(gateways) > 0 && q.g.OfDevice(gateways[0].deviceID) != nil {
 			n := q.g.OfDevice(gateways[0].deviceID)
@@ -363,8 +363,11 @@ func (t *tracer) heedAlarms(ctx context.Context) error {
 	if devices == nil {
 		return nil
 	}
-	alarms, _, err := t.Alarms.Active(ctx, alarm.Scope{DeviceIDs: devices, From: t.out.OldestAt.Add(-changeLag), Limit: MaxAlarms})
-	sc := t.newScene(nil, only(alarms, func(a alarm.Alarm) bool { return a.ClearedAt == 0 }), false)
+	if err := t.admitFeeds(ctx); err != nil {
+		return err
+	}
+	alarms, _, err := t.Alarms.Raised(ctx, alarm.Scope{DeviceIDs: devices, From: t.out.OldestAt.Add(-changeLag), Limit: MaxAlarms})
+	sc := t.newScene(nil, alarms, false)
 	for _, h := range t.out.Hops {
 		s := cmp.Or(sc.byNode[h.at.node], &spot{})
 		working := map[string]bool{} // by the device that it leads to
