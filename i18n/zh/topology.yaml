@@ -155,3 +155,6 @@
 "Devices on the view. Without any, all of them.": "视图上的设备。不填则为全部。"
 "Partial: getTopologyView with page=%d has more.": "结果不完整：getTopologyView 加 page=%d 可获取更多。"
 "There is a path with no missing link. To see it, raise max_hops and set active_only.": "存在不含缺失链路的路径。请增大 max_hops 并设置 active_only 以查看。"
+"Lay the view out anew with layoutTopologyView. If it still fails, unlock the devices that are in the way.": "请用 layoutTopologyView 重新布局此视图。若仍不合格，请解锁挡路的设备。"
+"The drawing is usable. If it comes from a new layout, no action will do much better; fewer devices on the view would.": "此图可用。若它来自一次全新布局，其他操作不会有明显改善；减少视图上的设备才会。"
+"The drawing is finished. A higher total is not worth more actions.": "此图已完成，不必为提高总分再做操作。"

@@ -38,23 +38,6 @@ func (a *App) serveTopology(ctx context.Context, s *Serving) error {
 		return err
 	}
 	lang := a.Config.Language()
-	v, _, err := arrange.Draw(ctx, a.Topology, topology.NewFolder{Name: i18n.M("Demo network").In(lang), Lang: lang}, g.Nodes, true)
-	if err != nil {
-		return err
-	}
-	return a.Topology.Edit(ctx, false, []string{v.ID}, func(views []*topology.View) error {
-		for _, p := range views[0].Placed {
-			if spot, ok := demoTiers[p.Name]; ok {
-				p.Spot = spot
-			}
-		}
-		return nil
-	})
-}
-
-// demoTiers is the demo's map as an operator would arrange it.
-var demoTiers = map[string]topology.Spot{
-	"dc-1": {X: -190, Y: -200}, "dc-2": {X: 190, Y: -200}, "edge-1": {Y: -115}, "core-1": {X: -190}, "core-2": {X: 190},
-	"agg-1": {X: -390, Y: 190}, "agg-3": {X: -130, Y: 190}, "agg-2": {X: 130, Y: 190}, "agg-4": {X: 390, Y: 190},
-	"acc-1": {X: -260, Y: 330}, "acc-2": {X: 260, Y: 330},
+	_, _, err = arrange.Draw(ctx, a.Topology, topology.NewFolder{Name: i18n.M("Demo network").In(lang), Lang: lang}, g.Nodes, true)
+	return err
 }

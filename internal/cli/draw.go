@@ -27,7 +27,7 @@ type drawCommand struct {
 	Output    []string `short:"o" required:"" sep:"none" placeholder:"FILE" help:"A .svg, .png, .drawio or .csv (device,x,y) file to write. Repeat it for several."`
 	Encoding  string   `help:"The CSV file's encoding, such as gbk, if it isn't Unicode."`
 	Positions string   `placeholder:"FILE" help:"A device,x,y file: these devices stay where they are, and the others are fitted in."`
-	Rows      bool     `help:"Put each role in a row of its own, the core on top: best for a leaf and spine fabric."`
+	Rows      bool     `help:"Put each role in a row of its own, the core on top, however large the network is."`
 	Title     string   `help:"The picture's title (the file's name)."`
 	Size      int      `placeholder:"PIXELS" help:"A PNG's longest side, from 320 to 8192 (what its names need)."`
 	Spacing   float64  `default:"1" help:"The room between devices, from 0.7 to 4."`
@@ -90,9 +90,8 @@ func (c *drawCommand) Run(e *Env) error {
 	options := layout.Options{Goal: layout.Extend, Spacing: c.Spacing, Effort: c.Effort, Seed: c.Seed}
 	if c.Rows {
 		options.Goal = layout.Bands
-		for i, n := range m.Nodes {
+		for i := range g.Nodes {
 			g.Nodes[i].Fixed = g.Nodes[i].Placed
-			g.Nodes[i].Band = -slices.Index([]render.Role{render.Edge, render.Access, render.Aggregation, render.Core, render.External}, n.Role)
 		}
 	}
 	result, err := layout.Arrange(e.Ctx, g, options)
@@ -143,9 +142,10 @@ func mapOf(file *linkfile.File) (m render.Map, g layout.Graph, done drawn) {
 	index := map[string]int{}
 	for i, d := range slices.SortedFunc(slices.Values(file.Devices), func(a, b linkfile.Device) int { return cmp.Compare(a.Name, b.Name) }) {
 		index[d.Name] = i
-		m.Nodes = append(m.Nodes, render.Node{ID: d.Name, Name: d.Name, Role: render.Role(topology.RoleOf(d.Name, d.Role))})
+		role := topology.RoleOf(d.Name, d.Role)
+		m.Nodes = append(m.Nodes, render.Node{ID: d.Name, Name: d.Name, Role: render.Role(role)})
+		g.Nodes = append(g.Nodes, layout.Node{Name: d.Name, Tier: topology.TierOf(role)})
 	}
-	g.Nodes = make([]layout.Node, len(m.Nodes))
 	for _, cable := range file.Cables() {
 		a, b := index[cable.ADevice], index[cable.BDevice]
 		if a > b {

@@ -85,7 +85,7 @@ func TestDemoMapOfElevenPlatforms(t *testing.T) {
 	c := s.Client("/mcp", s.Token)
 	wantFields(t, c.Call("getTopologyView", `{"view_id":"Demo network"}`), "node_count=11", "edge_count=18", "edge_missing=1", "outside_peer_count=0", "coverage.devices_never_read=0")
 	wantText(t, cables(c, "missing"), "agg-1:", "core-1:")
-	wantFields(t, c.Call("analyzeTopologyViewLayout", `{"view_id":"Demo network"}`), "summary.overlaps=0")
+	wantFields(t, c.Call("analyzeTopologyViewLayout", `{"view_id":"Demo network"}`), "summary.overlaps=0", "verdict.overall=ok")
 }
 
 func picture(t *testing.T, c *netxtest.Client, tool, arguments string) (note string, image []byte) {

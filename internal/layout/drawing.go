@@ -12,7 +12,9 @@ type drawing struct {
 	at     []Point
 	placed []bool
 	fixed  []bool
-	site   []int32   // 0 is none
+	site   []int32 // 0 is none
+	tier   []Tier
+	name   []string
 	half   []Point   // half a node's box, with a margin
 	toll   []float64 // how bad it is to overlap or cut through the node
 	anchor []Point
@@ -55,7 +57,7 @@ func (d *drawing) part(nodes []int32) *drawing {
 		}
 	}
 	p := newDrawing(&b.network, d.box)
-	p.site = picked(d.site, nodes)
+	p.site, p.tier, p.name = picked(d.site, nodes), picked(d.tier, nodes), picked(d.name, nodes)
 	return p
 }
 

@@ -6,10 +6,11 @@ import (
 	"slices"
 )
 
-// fresh lays out a connected drawing from nothing: the best of several starts, if it is small enough.
+// fresh lays out a connected drawing from nothing: in tiers, or else the best of several starts, if it is small enough.
 func (r *run) fresh(d *drawing) {
 	n := len(d.at)
-	if n == 1 {
+	if n == 1 || r.tiers(d) {
+		r.advance(float64(n))
 		return
 	}
 	d.setWants()

@@ -35,8 +35,22 @@ type Node struct {
 	Placed bool   // At means something; a node that is not Placed gets a spot under every Goal
 	Fixed  bool   // locked, frozen or out of focus: it stays at At
 	Site   string // optional: nodes of one site keep together. Sites are also found from the links alone.
-	Band   int    // for Bands: the lowest is on top
+	Tier   Tier   // optional: a small network with tiers is drawn in rows
+	Name   string // optional: orders the nodes of a row that could stand either way
 }
+
+// Tier is a node's rank in the network, from the top down. The values between those named are sub-tiers.
+type Tier int
+
+// The tiers.
+const (
+	NoTier Tier = 10 * iota
+	External
+	Core
+	Aggregation
+	Access
+	Edge
+)
 
 // Link joins two nodes by index. Parallel links and self-links are allowed, and change nothing.
 type Link struct{ A, B int }
@@ -61,7 +75,7 @@ const (
 	Straighten             // put chains on straight lines
 	Compact                // shrink the drawing, keeping its shape
 	PullIn                 // bring in distant chains and nodes without links
-	Bands                  // hold each node to the row of its Band, and order the rows
+	Bands                  // hold each node to the row of its Tier, and order the rows
 	Eye                    // put the two Portals level, and nest the paths between them
 )
 
@@ -122,7 +136,7 @@ func Arrange(ctx context.Context, g Graph, o Options) (Result, error) {
 	case Fresh, Extend:
 		r.place(d)
 	case Bands:
-		r.bands(d, g.Nodes)
+		r.bands(d)
 	case Eye:
 		a, b := o.Portals[0], o.Portals[1]
 		if a == b || min(a, b) < 0 || max(a, b) >= len(g.Nodes) {

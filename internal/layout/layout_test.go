@@ -1,6 +1,7 @@
 package layout_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -96,6 +97,29 @@ func TestARingIsOpenAndAChainStraight(t *testing.T) {
 	}
 }
 
+func TestASmallNetworkWithTiersStandsInRows(t *testing.T) {
+	for seed := range 8 {
+		fabric := layouttest.LeafSpine(2+seed%3, 6+3*seed)
+		for _, n := range []*layouttest.Network{layouttest.Campus(1+seed, uint64(seed)), fabric} {
+			g := n.Graph()
+			if n == fabric && seed%2 == 0 { // its links alone tell the spines
+				g.Nodes = make([]layout.Node, len(g.Nodes))
+			}
+			at := arrange(t, g, layout.Options{}).At
+			for v, a := range n.Graph().Nodes {
+				for u, b := range n.Graph().Nodes[:v] {
+					if cmp.Compare(a.Tier, b.Tier) != cmp.Compare(at[v].Y, at[u].Y) || n == fabric && a.Tier == b.Tier && at[u].X > at[v].X {
+						t.Fatalf("seed %d: %s is at %v, and %s at %v", seed, a.Name, at[v], b.Name, at[u])
+					}
+				}
+			}
+			if f := faults(t, g, at); f.Overlaps+f.Through > 0 {
+				t.Errorf("seed %d: %+v", seed, f)
+			}
+		}
+	}
+}
+
 func TestCoresAndLinkOrderChangeNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, size := range []int{90, 1300} { // several starts at once, and several moves at once
@@ -155,11 +179,12 @@ func TestBandsAndEyesHaveTheirShape(t *testing.T) {
 	if at[0].Y != at[1].Y || (at[2].Y-at[0].Y)*(at[4].Y-at[0].Y) >= 0 || faults(t, g, at) != (layout.Faults{}) {
 		t.Errorf("Eye gave %v", at)
 	}
+	g.Nodes[0].Tier, g.Nodes[1].Tier = layout.Core, layout.Core
 	for i := 2; i < 6; i++ {
-		g.Nodes[i].Band = 1
+		g.Nodes[i].Tier = layout.Access
 	}
 	for i, p := range arrange(t, g, layout.Options{Goal: layout.Bands}).At {
-		if want := 120 + 320*float64(g.Nodes[i].Band); p.Y != want {
+		if want := 120 + 320*float64(min(i/2, 1)); p.Y != want {
 			t.Errorf("Bands put node %d at %v", i, p)
 		}
 	}
@@ -176,7 +201,7 @@ func TestEveryGoalKeepsItsPromisesOnAnyGraph(t *testing.T) {
 		start, locked := make([]layout.Point, n), linked(0)
 		for i := range start {
 			start[i] = layout.Point{X: 50 * float64(coordinate.Draw(t, "x")), Y: 50 * float64(coordinate.Draw(t, "y"))}
-			g.Nodes[i] = layout.Node{At: start[i], Placed: true, Fixed: rapid.IntRange(0, 5).Draw(t, "fixed") == 5, Band: i % 3}
+			g.Nodes[i] = layout.Node{At: start[i], Placed: true, Fixed: rapid.IntRange(0, 5).Draw(t, "fixed") == 5, Tier: layout.Tier(10 * rapid.IntRange(0, 5).Draw(t, "tier"))}
 			if g.Nodes[i].Fixed {
 				locked.Nodes = append(locked.Nodes, g.Nodes[i])
 			}

@@ -36,6 +36,7 @@ func (r *run) start(g Graph, net *network) *drawing {
 		box = Point{NodeWidth, NodeHeight}
 	}
 	d, sites := newDrawing(net, box), map[string]int32{"": 0}
+	d.tier, d.name = make([]Tier, len(g.Nodes)), make([]string, len(g.Nodes))
 	for v, n := range g.Nodes {
 		d.placed[v] = n.Fixed || n.Placed && r.Goal != Fresh && r.Goal != Eye
 		d.fixed[v] = n.Fixed || n.Placed && r.Goal == Extend
@@ -45,7 +46,7 @@ func (r *run) start(g Graph, net *network) *drawing {
 		if _, known := sites[n.Site]; !known {
 			sites[n.Site] = int32(len(sites))
 		}
-		d.site[v] = sites[n.Site]
+		d.site[v], d.tier[v], d.name[v] = sites[n.Site], n.Tier, n.Name
 	}
 	return d
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// bands puts each band in rows, ordered by the mean place of each node's neighbours and then by swaps.
-func (r *run) bands(d *drawing, nodes []Node) {
+// bands puts each tier in rows, with the nodes of none last, ordered by the mean place of each node's neighbours and then by swaps.
+func (r *run) bands(d *drawing) {
 	o := r.Rows
 	perRow := max(cmp.Or(o.MaxPerRow, 24), 1)
 	pitch := max(min(cmp.Or(o.Pitch, 180), 1e4)/r.Spacing, d.box.X+8)
@@ -19,10 +19,10 @@ func (r *run) bands(d *drawing, nodes []Node) {
 		}
 	}
 	r.place(d)
-	byBand := map[int][]int32{}
-	for v, n := range nodes {
-		if !d.fixed[v] {
-			byBand[n.Band] = append(byBand[n.Band], int32(v))
+	byBand := map[Tier][]int32{}
+	for v, tier := range d.tier {
+		if tier = cmp.Or(tier, math.MaxInt); !d.fixed[v] {
+			byBand[tier] = append(byBand[tier], int32(v))
 		}
 	}
 	levels := slices.Sorted(maps.Keys(byBand))

@@ -9,6 +9,7 @@ import (
 
 	"netx/internal/clip"
 	"netx/internal/fault"
+	"netx/internal/layout"
 )
 
 // ID is a node's id. Ids are small, start at 1 and are never used again, so they can index a slice of Graph.Size.
@@ -95,6 +96,14 @@ func (n *Node) Layer() Layer {
 	return Other
 }
 
+// Tier is where the node stands in a drawing: by its level, or else by a token in its name.
+func (n *Node) Tier() layout.Tier {
+	if n.Level != NoLevel {
+		return layout.External + layout.Tier(n.Level)
+	}
+	return n.Layer().Tier()
+}
+
 // Level is a rank in tenths, from 0 for what lies outside the network to 999.
 type Level int16
 
@@ -172,6 +181,11 @@ const (
 
 func (l Layer) String() string { return [...]string{"external", "core", "agg", "access", "other"}[l] }
 
+// Tier is the first tier of the layer.
+func (l Layer) Tier() layout.Tier {
+	return [...]layout.Tier{layout.External, layout.Core, layout.Aggregation, layout.Access, layout.NoTier}[l]
+}
+
 // MarshalText implements encoding.TextMarshaler.
 func (l Layer) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
 
@@ -200,3 +214,6 @@ func RoleOf(name, word string) string {
 	}
 	return n.Role()
 }
+
+// TierOf is the tier of a role that RoleOf gave.
+func TierOf(role string) layout.Tier { return (&Node{Level: inventoryLevel(role)}).Tier() }

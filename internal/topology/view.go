@@ -141,6 +141,15 @@ func (v *View) Links() []layout.Link {
 	return links
 }
 
+// Layout is the view as the optimiser takes it. Its locked nodes are fixed.
+func (v *View) Layout() layout.Graph {
+	g := layout.Graph{Links: v.Links(), Nodes: make([]layout.Node, len(v.Placed))}
+	for i, p := range v.Placed {
+		g.Nodes[i] = layout.Node{At: layout.Point{X: p.X, Y: p.Y}, Placed: true, Fixed: p.Locked, Site: p.Site(), Tier: p.Tier(), Name: p.Name}
+	}
+	return g
+}
+
 // Index is a node's place in Placed, or -1.
 func (v *View) Index(id ID) int {
 	if i, ok := v.index[id]; ok {

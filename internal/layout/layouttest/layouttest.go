@@ -20,7 +20,11 @@ type Network struct {
 
 // Graph is the network with no node placed.
 func (n *Network) Graph() layout.Graph {
-	return layout.Graph{Nodes: make([]layout.Node, len(n.Names)), Links: n.Links}
+	g := layout.Graph{Links: n.Links}
+	for i, name := range n.Names {
+		g.Nodes = append(g.Nodes, layout.Node{Name: name, Tier: layout.Core + 10*layout.Tier(slices.Index([]string{"core", "aggregation", "access", "edge"}, n.Roles[i]))})
+	}
+	return g
 }
 
 // CSV is the network as a link file, with a port of its own for each end.
@@ -133,6 +137,54 @@ func Backbone(size int, seed uint64) *Network {
 			n.link(v, j)
 		}
 		towns = append(towns, p)
+	}
+	return n
+}
+
+// LeafSpine is a data centre's fabric, in which every leaf has a link to every spine.
+func LeafSpine(spines, leaves int) *Network {
+	n := &Network{}
+	for range spines {
+		n.node("DC", "core")
+	}
+	for range leaves {
+		leaf := n.node("DC", "access")
+		for spine := range spines {
+			n.link(leaf, spine)
+		}
+	}
+	return n
+}
+
+// Campus is two cores and some pairs of aggregation routers, each with a few access switches: most on
+// both routers, some on one, and some in a short ring. A pair has two uplinks or four.
+func Campus(pairs int, seed uint64) *Network {
+	r, n := rand.New(rand.NewPCG(seed, 3)), &Network{}
+	n.link(n.node("HQ", "core"), n.node("HQ", "core"))
+	crossed := r.IntN(3) > 0
+	for p := range pairs {
+		site := fmt.Sprint("B", p)
+		a, b := n.node(site, "aggregation"), n.node(site, "aggregation")
+		n.Links = append(n.Links, layout.Link{A: a, B: b}, layout.Link{A: a, B: 0}, layout.Link{A: b, B: 1})
+		if crossed {
+			n.Links = append(n.Links, layout.Link{A: a, B: 1}, layout.Link{A: b, B: 0})
+		}
+		for range 1 + r.IntN(5) {
+			v := n.node(site, "access")
+			n.link(v, a)
+			switch r.IntN(8) {
+			case 0:
+				n.link(v, n.node(site, "edge"))
+			case 1:
+				for range 1 + r.IntN(2) {
+					n.link(v, n.node(site, "access"))
+					v++
+				}
+				fallthrough
+			default:
+				n.link(v, b)
+			}
+		}
 	}
 	return n
 }

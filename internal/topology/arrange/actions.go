@@ -90,6 +90,10 @@ func Apply(ctx context.Context, v *topology.View, request Request) (Outcome, err
 		step = r.eye
 	case r.Goal == layout.Fresh:
 		step = r.fresh
+	case r.Goal == layout.Bands: // a band holds a whole layer
+		for i, layer := range r.mesh.Layers {
+			g.Nodes[i].Tier = layer.Tier()
+		}
 	case r.MaxChains > 0:
 		step = r.furthest
 	}
@@ -124,7 +128,7 @@ func (r *run) start() (layout.Graph, error) {
 		}
 	}
 	loose, unfocused := allBut(held), allBut(focus)
-	return holding(graphOf(r.view), func(i int) bool {
+	return holding(r.view.Layout(), func(i int) bool {
 		p := r.view.Placed[i]
 		return !loose(i) || len(focus) > 0 && unfocused(i) || r.Source != nil && r.Source.At(p.ID) == nil ||
 			r.MaxDegree > 0 && len(r.mesh.Peers[i]) > r.MaxDegree || slices.Contains(r.FrozenLayers, p.Layer()) ||

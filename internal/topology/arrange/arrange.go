@@ -11,15 +11,6 @@ import (
 	"netx/internal/topology"
 )
 
-// graphOf is a view as it stands. Its locked nodes are fixed.
-func graphOf(v *topology.View) layout.Graph {
-	g := layout.Graph{Links: v.Links(), Nodes: make([]layout.Node, len(v.Placed))}
-	for i, p := range v.Placed {
-		g.Nodes[i] = layout.Node{At: layout.Point{X: p.X, Y: p.Y}, Placed: true, Fixed: p.Locked, Site: p.Site(), Band: int(p.Layer())}
-	}
-	return g
-}
-
 // holding returns g with more nodes fixed.
 func holding(g layout.Graph, held func(i int) bool) layout.Graph {
 	g.Nodes = slices.Clone(g.Nodes)
@@ -68,7 +59,7 @@ func optimise(ctx context.Context, v *topology.View, g layout.Graph, o layout.Op
 
 // Fresh lays a view out anew.
 func Fresh(ctx context.Context, v *topology.View) error {
-	return optimise(ctx, v, graphOf(v), layout.Options{})
+	return optimise(ctx, v, v.Layout(), layout.Options{})
 }
 
 // Extend adds nodes to a view, in free space near the nodes that they link to. Nothing else moves.
@@ -81,7 +72,7 @@ func Extend(ctx context.Context, v *topology.View, nodes []*topology.Node) (topo
 	if old == 0 {
 		return tally, Fresh(ctx, v)
 	}
-	g := holding(graphOf(v), func(i int) bool { return i < old })
+	g := holding(v.Layout(), func(i int) bool { return i < old })
 	for i := old; i < len(g.Nodes); i++ {
 		g.Nodes[i].Placed = false
 	}
@@ -99,7 +90,7 @@ func park(ctx context.Context, v *topology.View, block []*topology.Placement, pa
 	for i := old; i < len(v.Placed); i++ {
 		arrived = append(arrived, i)
 	}
-	shift, err := layout.Park(ctx, graphOf(v), arrived, pad)
+	shift, err := layout.Park(ctx, v.Layout(), arrived, pad)
 	for _, p := range v.Placed[old:] {
 		p.X, p.Y = p.X+shift.X, p.Y+shift.Y
 	}

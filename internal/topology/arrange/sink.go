@@ -160,7 +160,7 @@ func (how Sinking) placeUnit(ctx context.Context, source, sink *topology.View, m
 			return err
 		}
 		sketch := source.Graph.Sketch("", members)
-		if err := optimise(ctx, sketch, graphOf(sketch), layout.Options{Goal: layout.Eye, Portals: [2]int{0, 1}}); err != nil {
+		if err := optimise(ctx, sketch, sketch.Layout(), layout.Options{Goal: layout.Eye, Portals: [2]int{0, 1}}); err != nil {
 			return err
 		}
 		for i, p := range sketch.Placed {

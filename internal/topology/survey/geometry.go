@@ -32,16 +32,22 @@ type Drawing struct {
 	byX []int // the nodes from left to right
 
 	Crossings int
-	hits      []int    // crossings on each link
+	woven     int      // those of them that rows force
+	hits      []int    // the other crossings on each link
 	pairs     [][2]int // some of the links that cross
 }
 
 // keptPairs is more than any answer lists.
 const keptPairs = 100
 
-// Draw finds the crossings of a mesh as it stands, by a sweep from left to right.
+// Draw finds the crossings of a mesh as it stands.
 func (m *Mesh) Draw(ctx context.Context) (*Drawing, error) {
-	d := &Drawing{Mesh: m, at: topology.Points(m.Placed), byX: m.Where(func(int) bool { return true }), hits: make([]int, len(m.Links))}
+	return m.drawAt(ctx, topology.Points(m.Placed))
+}
+
+// drawAt sweeps from left to right.
+func (m *Mesh) drawAt(ctx context.Context, at []point) (*Drawing, error) {
+	d := &Drawing{Mesh: m, at: at, byX: m.Where(func(int) bool { return true }), hits: make([]int, len(m.Links))}
 	slices.SortFunc(d.byX, func(a, b int) int { return cmp.Or(cmp.Compare(d.at[a].X, d.at[b].X), a-b) })
 	type segment struct {
 		a, b      point
@@ -64,15 +70,31 @@ func (m *Mesh) Draw(ctx context.Context) (*Drawing, error) {
 		s := &segments[i]
 		for j := i + 1; j < len(segments) && segments[j].a.X <= s.b.X; j++ {
 			if t := &segments[j]; t.low <= s.high && t.high >= s.low && cross(s.a, s.b, t.a, t.b) {
+				if d.Crossings++; d.weave(m.Links[s.link], m.Links[t.link]) {
+					d.woven++
+					continue
+				}
 				d.hits[s.link]++
 				d.hits[t.link]++
-				if d.Crossings++; len(d.pairs) < keptPairs {
+				if len(d.pairs) < keptPairs {
 					d.pairs = append(d.pairs, [2]int{s.link, t.link})
 				}
 			}
 		}
 	}
 	return d, nil
+}
+
+// weave reports whether two links run between two rows, and each end has a link to both ends in the other row.
+// In any order of the rows, two of those four links cross.
+func (d *Drawing) weave(s, t link) bool {
+	for _, l := range []*link{&s, &t} {
+		if d.at[l.A].Y > d.at[l.B].Y {
+			l.A, l.B = l.B, l.A
+		}
+	}
+	slack := (d.at[s.B].Y - d.at[s.A].Y) / 8
+	return math.Abs(d.at[s.A].Y-d.at[t.A].Y) < slack && math.Abs(d.at[s.B].Y-d.at[t.B].Y) < slack && d.linked(s.A, t.B) && d.linked(t.A, s.B)
 }
 
 func turn(a, b, c point) float64 {

@@ -13,16 +13,17 @@ import (
 type Mesh struct {
 	Placed []*topology.Placement
 	Links  []layout.Link
-	Peers  [][]int // of each node
+	Peers  [][]int // of each node, in order
 	Layers []topology.Layer
 
+	view   *topology.View
 	linkAt [][]int // the link to each of Peers
 }
 
 // NewMesh reads a view's graph.
 func NewMesh(v *topology.View) *Mesh {
 	n := len(v.Placed)
-	m := &Mesh{Placed: slices.Clone(v.Placed), Links: v.Links(), Peers: make([][]int, n), linkAt: make([][]int, n), Layers: make([]topology.Layer, n)}
+	m := &Mesh{view: v, Placed: slices.Clone(v.Placed), Links: v.Links(), Peers: make([][]int, n), linkAt: make([][]int, n), Layers: make([]topology.Layer, n)}
 	for i, p := range m.Placed {
 		m.Layers[i] = p.Layer()
 	}
@@ -34,6 +35,11 @@ func NewMesh(v *topology.View) *Mesh {
 }
 
 func (m *Mesh) degree(i int) int { return len(m.Peers[i]) }
+
+func (m *Mesh) linked(i, j int) bool {
+	_, found := slices.BinarySearch(m.Peers[i], j)
+	return found
+}
 
 func (m *Mesh) isHub(i int) bool { return m.Layers[i] == topology.Core || m.Layers[i] == topology.Agg }
 

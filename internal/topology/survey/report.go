@@ -9,6 +9,7 @@ type Report struct {
 		Total    float64  `json:"total"`
 		Headline string   `json:"headline"`
 		Issues   []string `json:"issues"` // the sections that are not ok
+		Advice   string   `json:"advice"`
 	} `json:"verdict"`
 	Size struct {
 		Nodes    int        `json:"nodes"`
@@ -32,6 +33,7 @@ type Report struct {
 	Crossing struct {
 		Grade
 		Crossings int           `json:"edge_crossings"`
+		Woven     int           `json:"dual_homing_crossings"` // of uplinks that rows force to cross; no other figure counts them
 		PerLink   float64       `json:"crossings_per_link"`
 		PerNode   float64       `json:"crossings_per_node"`
 		TopNodes  []CrossedNode `json:"top_nodes"`
@@ -100,6 +102,13 @@ type Report struct {
 
 // Status is ok, warn or fail.
 type Status int
+
+// The statuses, from the best.
+const (
+	OK Status = iota
+	Warn
+	Fail
+)
 
 func (s Status) String() string { return [...]string{"ok", "warn", "fail"}[s] }
 

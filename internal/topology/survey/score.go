@@ -33,15 +33,25 @@ func band(x, low, high, lowest, highest float64) float64 {
 func grade(score float64, warn, fail bool) Grade {
 	g := Grade{Score: round(score)}
 	if fail {
-		g.Status = 2
+		g.Status = Fail
 	} else if warn {
-		g.Status = 1
+		g.Status = Warn
 	}
 	return g
 }
 
-// Score measures the drawing.
+// Score measures the drawing, and judges it.
 func (d *Drawing) Score(ctx context.Context, how Scoring) (*Report, error) {
+	r := d.measure(ctx, how)
+	if err := d.excuse(ctx, r, how); err != nil {
+		return nil, err
+	}
+	r.Rings.Status = min(r.Rings.Status, r.Crossing.Status) // only a crossing pierces a ring
+	r.total(how)
+	return r, ctx.Err()
+}
+
+func (d *Drawing) measure(ctx context.Context, how Scoring) *Report {
 	r := new(Report)
 	r.Size.Nodes, r.Size.Links = len(d.at), len(d.Links)
 	crowd := d.crowding(ctx, how.WithMeta)
@@ -50,7 +60,7 @@ func (d *Drawing) Score(ctx context.Context, how Scoring) (*Report, error) {
 	s := &r.Spacing
 	s.Min, s.P10, s.P50, s.Close = percentile(crowd.nearest, 0), percentile(crowd.nearest, .1), percentile(crowd.nearest, .5), crowd.close
 	if s.Grade = (Grade{Score: 1}); len(d.at) > 1 {
-		s.Grade = grade(band(s.P50, 140, 220, 40, 500), s.P50 < minDistance, s.P50 < 80)
+		s.Grade = grade(band(s.P50, 140, 220, 40, 500), s.P50 < 90, s.P50 < layout.NodeHeight)
 	}
 	d.scoreCrossings(r)
 	d.scoreSpace(r, crowd.area)
@@ -58,26 +68,26 @@ func (d *Drawing) Score(ctx context.Context, how Scoring) (*Report, error) {
 	d.scoreChains(r)
 	d.scoreRings(ctx, r)
 	d.scoreClearance(ctx, r)
-	r.total(how)
-	return r, ctx.Err()
+	return r
 }
 
 func (d *Drawing) scoreCrossings(r *Report) {
-	c, n := &r.Crossing, len(d.at)
-	c.Crossings, c.PerLink, c.PerNode = d.Crossings, share(d.Crossings, len(d.Links)), share(d.Crossings, n)
+	c, n, links := &r.Crossing, len(d.at), len(d.Links)
+	loose := d.Crossings - d.woven
+	c.Crossings, c.Woven, c.PerLink, c.PerNode = d.Crossings, d.woven, share(loose, links), share(loose, n)
 	good, bad := .16, .30
 	switch {
 	case n <= 50:
-		good, bad, c.Budget = .05, .20, budget{.05, .20, 5, 20}
+		good, bad = .05, .20
 	case n <= 200:
-		good, bad, c.Budget = .10, .25, budget{.10, .25, 20, 80}
-	case n <= 500:
-		c.Budget = budget{.16, .30, 80, 200}
-	default:
-		c.Budget = budget{.18, .35, 150, 400}
+		good, bad = .10, .25
 	}
-	c.Grade = grade(fall(c.PerLink, good, bad), c.PerLink >= c.Budget.WarnPerLink || c.Crossings >= c.Budget.Warn,
-		c.PerLink >= c.Budget.FailPerLink || c.Crossings >= c.Budget.Fail)
+	b := &c.Budget
+	if b.WarnPerLink, b.FailPerLink = good, bad; n > 500 {
+		b.WarnPerLink, b.FailPerLink = .18, .35
+	}
+	b.Warn, b.Fail = max(2, int(math.Ceil(b.WarnPerLink*float64(links)))), max(3, int(math.Ceil(b.FailPerLink*float64(links))))
+	c.Grade = grade(fall(c.PerLink, good, bad), loose >= b.Warn, loose >= b.Fail)
 	c.TopNodes, c.TopEdges = d.crossedNodes(top), d.crossedLinks(top)
 }
 
@@ -165,22 +175,26 @@ func (d *Drawing) scoreLinks(r *Report) {
 	e.Stretch, e.Grade, a.Grade = round(e.P50/idealLink), Grade{Score: 1}, Grade{Score: 1}
 	if n > 0 {
 		level := a.HorizFrac + .75*a.VertFrac
-		e.Grade, a.Grade = grade(band(e.Stretch, .7, 2.2, .2, 8), e.Stretch < .5, e.Stretch <= .15), grade(level, level < .75, level < .45)
+		e.Grade, a.Grade = grade(band(e.Stretch, .7, 2.2, .2, 8), e.Stretch < .5, e.Stretch <= .15), Grade{Score: round(level)} // a slanted link is no fault
 	}
 }
 
 func (d *Drawing) scoreChains(r *Report) {
 	c := &r.Chains
 	var straightness []float64
-	sum, bends := 0.0, 0
+	sum, bends, hairpins := 0.0, 0, 0
 	for _, chain := range d.chains() {
 		length := 0.0
 		for i := 1; i < len(chain); i++ {
 			a, b := d.at[chain[i-1]], d.at[chain[i]]
 			if length += distance(a, b); i+1 < len(chain) {
 				next := d.at[chain[i+1]]
-				if bends++; math.Abs(math.Atan2(turn(a, b, next), (b.X-a.X)*(next.X-b.X)+(b.Y-a.Y)*(next.Y-b.Y))) > 40*math.Pi/180 {
+				bend := math.Abs(math.Atan2(turn(a, b, next), (b.X-a.X)*(next.X-b.X)+(b.Y-a.Y)*(next.Y-b.Y))) * 180 / math.Pi
+				if bends++; bend > 40 {
 					c.Kinks++
+				}
+				if bend > 110 {
+					hairpins++
 				}
 			}
 		}
@@ -189,8 +203,8 @@ func (d *Drawing) scoreChains(r *Report) {
 	}
 	if c.Count, c.Grade = len(straightness), (Grade{Score: 1}); c.Count > 0 {
 		c.P50, c.Mean, c.KinkFrac = percentile(straightness, .5), round(sum/float64(c.Count)), share(c.Kinks, bends)
-		score := .75*c.Mean + .25*(1-c.KinkFrac)
-		c.Grade = grade(score, score < .75, score < .45)
+		// The arc of an open ring is far from straight, so only a zigzag is a fault.
+		c.Grade = grade(.75*c.Mean+.25*(1-c.KinkFrac), hairpins > max(2, bends/3), hairpins > max(4, bends/2))
 	}
 }
 
@@ -206,7 +220,7 @@ func (d *Drawing) scoreRings(ctx context.Context, r *Report) {
 		}
 	})
 	score := 1 - .7*share(g.Pierced, g.Count) - .3*min(1, share(g.Crossings, g.Count)/3)
-	g.Grade = grade(score, score < .75 || g.Sampled && d.Crossings > 0, score < .45)
+	g.Grade = grade(score, score < .75 || g.Sampled, score < .45)
 }
 
 func (d *Drawing) scoreClearance(ctx context.Context, r *Report) {
@@ -222,51 +236,8 @@ func (d *Drawing) scoreClearance(ctx context.Context, r *Report) {
 		c.P50 = hit[len(hit)/2].Gap
 	}
 	score := .45*fall(share(c.NodesHit, len(d.at)), 0, .2) + .55*fall(share(c.Hits, len(d.Links)), .02, .2)
-	c.Grade = grade(score, score < .85, score < .45)
-}
-
-func (r *Report) total(how Scoring) {
-	profile, s := how.Profile, &r.Sparsity
-	if profile != "default" && profile != "eye" {
-		if profile = "default"; r.Size.Nodes >= 80 && s.Space < .10 && r.Axis.AxisFrac < .55 {
-			profile = "eye"
-		}
-	}
-	eye := profile == "eye"
-	if eye {
-		s.Score = round(band(.55*s.Space+.45*s.Hull, .08, .45, .02, 1.2))
-	}
-	r.Score.Parts, r.Score.Weights, r.Verdict.Issues = map[string]float64{}, map[string]float64{}, []string{}
-	total := 0.0
-	for _, p := range []struct {
-		name, section string
-		Grade
-		weight, eyeWeight float64
-	}{
-		{"overlap", "overlap", r.Overlap.Grade, .24, .24}, {"crossing", "crossing", r.Crossing.Grade, .17, .16},
-		{"nn", "spacing", r.Spacing.Grade, .04, .04}, {"utilization", "sparsity", s.Grade, .13, .14},
-		{"hull", "", Grade{Score: round(band(s.Hull, .08, .55, .03, 1.5))}, .03, .05}, {"grid", "", Grade{Score: round(band(s.Grid, .20, .75, .02, 1))}, .05, .05},
-		{"stretch", "edges", r.Edges.Grade, .02, .02}, {"chain", "chains", r.Chains.Grade, .10, .10}, {"rings", "rings", r.Rings.Grade, .06, .05},
-		{"edge_clearance", "edge_clearance", r.Clearance.Grade, .10, .12}, {"edge_axis", "edge_axis", r.Axis.Grade, .06, .03},
-	} {
-		if eye {
-			p.weight = p.eyeWeight
-		}
-		r.Score.Parts[p.name], r.Score.Weights[p.name], total = p.Score, p.weight, total+100*p.Score*p.weight
-		if r.Verdict.Overall = max(r.Verdict.Overall, p.Status); p.Status > 0 {
-			r.Verdict.Issues = append(r.Verdict.Issues, p.section+":"+p.Status.String())
-		}
-	}
-	if r.Overlap.FootprintPairs > 0 {
-		total *= .15
-	}
-	total = math.Round(total*10) / 10
-	r.Score.Total, r.Verdict.Total = total, total
-	r.Verdict.Headline = i18n.M("%v of 100: %d overlaps, %d crossings, and %d devices on a link that is not theirs.",
-		total, r.Overlap.FootprintPairs, r.Crossing.Crossings, r.Clearance.NodesHit).In(how.Lang)
-	r.Summary = Summary{total, r.Verdict.Overall, r.Verdict.Headline, profile, r.Crossing.Crossings, r.Crossing.PerLink, r.Overlap.FootprintPairs,
-		r.Spacing.P50, s.Space, s.Grid, s.Whitespace, r.Edges.Stretch, r.Chains.Score, r.Rings.Score, r.Rings.Pierced,
-		r.Clearance.Score, r.Clearance.Hits, r.Axis.Score, r.Axis.AxisFrac, r.Axis.HorizFrac, r.Axis.Diag}
+	many := c.Hits > 1+len(d.Links)/20
+	c.Grade = grade(score, many && score < .85, many && score < .45)
 }
 
 // Score measures a mesh as it stands.
