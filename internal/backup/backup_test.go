@@ -79,6 +79,15 @@ func contents(t *testing.T, d *db.DB) (rows []string) {
 	return rows
 }
 
+func indexes(t *testing.T, d *db.DB) (made []string) {
+	query := `SELECT sql FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL ORDER BY rowid`
+	if d.Postgres() {
+		query = `SELECT indexdef FROM pg_indexes WHERE schemaname = current_schema() ORDER BY 1`
+	}
+	must(t, d.Select(t.Context(), &made, query))
+	return made
+}
+
 func TestEveryValueSurvivesAMoveAndARestore(t *testing.T) {
 	dbtest.EachURL(t, func(t *testing.T, url string) {
 		ctx := t.Context()
@@ -86,6 +95,7 @@ func TestEveryValueSurvivesAMoveAndARestore(t *testing.T) {
 		away := place(t, url)
 		away.KeyFile = home.KeyFile
 		second := open(t, away)
+		indexed := indexes(t, second)
 		_, err := backup.Copy(ctx, first, away)
 		must(t, err)
 		if _, err := backup.Copy(ctx, first, away); !fault.Is(err, "database_in_use") {
@@ -99,6 +109,9 @@ func TestEveryValueSurvivesAMoveAndARestore(t *testing.T) {
 		must(t, err)
 		if want := contents(t, first); summary.Rows != len(want) || len(want) < 6 || !slices.Equal(contents(t, second), want) || !slices.Equal(contents(t, third), want) {
 			t.Errorf("the copies differ from the %d rows: %+v", len(want), summary)
+		}
+		if len(indexed) < 20 || !slices.Equal(indexes(t, second), indexed) || !slices.Equal(indexes(t, third), indexes(t, first)) {
+			t.Errorf("the indexes were %q, and are %q and %q", indexed, indexes(t, second), indexes(t, third))
 		}
 		_, err = vault.Open(ctx, third, back.KeyFile)
 		must(t, err)

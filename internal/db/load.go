@@ -38,19 +38,25 @@ func (d *DB) Load(ctx context.Context, next func() (Batch, error)) (err error) {
 	tx := &Tx{tx: begun, prepared: map[string]*sqlx.Stmt{}}
 	var l loader = sqliteLoader{tx}
 	if d.postgres {
-		tx.prepared, l = nil, &postgresLoader{tx: tx, conn: conn}
+		tx.prepared, l = nil, postgresLoader{tx, conn}
 	}
 	tables, err := d.tables(ctx, begun)
 	if err != nil {
 		return err
 	}
-	if err := l.begin(ctx); err != nil {
+	var postponed []struct{ Remove, Remake string }
+	if err := tx.Select(ctx, &postponed, l.postponed()); err != nil {
 		return err
 	}
+	var before, after []string
+	for _, p := range postponed {
+		before, after = append(before, p.Remove), append(after, p.Remake)
+	}
 	for _, t := range tables {
-		if _, err := tx.Exec(ctx, `DELETE FROM `+quote(t.Name)); err != nil {
-			return err
-		}
+		before = append(before, `DELETE FROM `+quote(t.Name))
+	}
+	if err := execAll(ctx, tx, before); err != nil {
+		return err
 	}
 	for {
 		batch, err := next()
@@ -73,21 +79,37 @@ func (d *DB) Load(ctx context.Context, next func() (Batch, error)) (err error) {
 			return fmt.Errorf("loading %s: %w", batch.Name, err)
 		}
 	}
+	slices.Reverse(after)
+	if err := execAll(ctx, tx, after); err != nil {
+		return err
+	}
 	if err := l.finish(ctx); err != nil {
 		return err
 	}
 	return begun.Commit()
 }
 
+func execAll(ctx context.Context, tx *Tx, statements []string) (err error) {
+	for i := 0; err == nil && i < len(statements); i++ {
+		_, err = tx.tx.ExecContext(ctx, statements[i])
+	}
+	return err
+}
+
 type loader interface {
-	begin(context.Context) error
+	// postponed is a query for the statements that remove, and make again, what must wait for the last row:
+	// references, and indexes, which are far quicker to sort once than to keep in order. The newest come first,
+	// so that they are made in their first order, by which planners break ties.
+	postponed() string
 	add(context.Context, Batch) error
 	finish(context.Context) error
 }
 
 type sqliteLoader struct{ tx *Tx }
 
-func (sqliteLoader) begin(context.Context) error { return nil }
+func (sqliteLoader) postponed() string {
+	return `SELECT format('DROP INDEX "%w"', name) AS remove, sql AS remake FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL ORDER BY rowid DESC`
+}
 
 func (l sqliteLoader) add(ctx context.Context, b Batch) error {
 	return l.tx.Insert(ctx, quote(b.Name)+" ("+b.columnList()+")", "", len(b.Rows), func(args []any, i int) []any { return append(args, b.Rows[i]...) })
@@ -102,21 +124,21 @@ func (l sqliteLoader) finish(ctx context.Context) error {
 }
 
 type postgresLoader struct {
-	tx         *Tx
-	conn       *sqlx.Conn
-	references []struct{ Tab, Name, Definition string }
+	tx   *Tx
+	conn *sqlx.Conn
 }
 
-func (l *postgresLoader) begin(ctx context.Context) error {
-	err := l.tx.Select(ctx, &l.references, `SELECT conrelid::regclass::text AS tab, conname AS name, pg_get_constraintdef(oid) AS definition
-		FROM pg_constraint WHERE contype = 'f' AND connamespace = quote_ident(current_schema())::regnamespace`)
-	for i := 0; err == nil && i < len(l.references); i++ {
-		_, err = l.tx.Exec(ctx, `ALTER TABLE `+l.references[i].Tab+` DROP CONSTRAINT `+quote(l.references[i].Name))
-	}
-	return err
+func (postgresLoader) postponed() string {
+	return `SELECT remove, remake FROM (
+		SELECT 1 AS turn, oid, connamespace AS space, format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) AS remove,
+			format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) AS remake
+		FROM pg_constraint WHERE contype = 'f'
+		UNION ALL SELECT 2, c.oid, relnamespace, format('DROP INDEX %I', relname), pg_get_indexdef(c.oid)
+		FROM pg_class c WHERE relkind = 'i' AND NOT EXISTS (SELECT FROM pg_constraint WHERE conindid = c.oid AND contype <> 'f')
+	) parts WHERE space = quote_ident(current_schema())::regnamespace ORDER BY turn, oid DESC`
 }
 
-func (l *postgresLoader) add(ctx context.Context, b Batch) error {
+func (l postgresLoader) add(ctx context.Context, b Batch) error {
 	for _, row := range b.Rows {
 		mend(row)
 	}
@@ -126,15 +148,14 @@ func (l *postgresLoader) add(ctx context.Context, b Batch) error {
 	})
 }
 
-func (l *postgresLoader) finish(ctx context.Context) error {
-	var steps []string // first, new ids must follow the loaded ones
+func (l postgresLoader) finish(ctx context.Context) error {
+	// New ids must follow the loaded ones, and the planner must know the tables before the first query.
+	var steps []string
 	err := l.tx.Select(ctx, &steps, `SELECT format('SELECT setval(pg_get_serial_sequence(%L, %L), GREATEST(MAX(%I), 0) + 1, false) FROM %I',
-		table_name, column_name, column_name, table_name) FROM information_schema.columns WHERE table_schema = current_schema() AND is_identity = 'YES'`)
-	for _, r := range l.references {
-		steps = append(steps, `ALTER TABLE `+r.Tab+` ADD CONSTRAINT `+quote(r.Name)+` `+r.Definition)
+		table_name, column_name, column_name, table_name) FROM information_schema.columns WHERE table_schema = current_schema() AND is_identity = 'YES'
+		UNION ALL SELECT format('ANALYZE %I', tablename) FROM pg_tables WHERE schemaname = current_schema()`)
+	if err != nil {
+		return err
 	}
-	for i := 0; err == nil && i < len(steps); i++ {
-		_, err = l.tx.Exec(ctx, steps[i])
-	}
-	return err
+	return execAll(ctx, l.tx, steps)
 }
