@@ -158,3 +158,4 @@
 "Lay the view out anew with layoutTopologyView. If it still fails, unlock the devices that are in the way.": "请用 layoutTopologyView 重新布局此视图。若仍不合格，请解锁挡路的设备。"
 "The drawing is usable. If it comes from a new layout, no action will do much better; fewer devices on the view would.": "此图可用。若它来自一次全新布局，其他操作不会有明显改善；减少视图上的设备才会。"
 "The drawing is finished. A higher total is not worth more actions.": "此图已完成，不必为提高总分再做操作。"
+"edge_count and link_count cover only the nearest %d devices. node_count and edge_missing are complete.": "edge_count 和 link_count 只统计最近的 %d 台设备。node_count 和 edge_missing 是完整的。"

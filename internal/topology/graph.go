@@ -35,6 +35,7 @@ type edgeSet struct {
 
 	edges     []Edge  // by id; without evidence where there is none
 	free      []int32 // ids to use again
+	missing   [][2]ID // the ends of each missing edge
 	firstLink []int32 // by node, into links
 	links     []Link  // by node, then peer
 	linked    []int32 // the edges of each link

@@ -144,7 +144,7 @@ func hostLabel(key string) string {
 
 // indexEdges lists each node's edges by peer, with two counting sorts.
 func (g *Graph) indexEdges() {
-	g.EdgeCount, g.MissingCount, g.free = 0, 0, nil
+	g.EdgeCount, g.MissingCount, g.free, g.missing = 0, 0, nil, nil
 	size := len(g.nodes)
 	start := make([]int32, size+1)
 	for i := 1; i < len(g.edges); i++ {
@@ -156,7 +156,7 @@ func (g *Graph) indexEdges() {
 		start[e.A+1]++
 		start[e.B+1]++
 		if g.EdgeCount++; e.Missing {
-			g.MissingCount++
+			g.MissingCount, g.missing = g.MissingCount+1, append(g.missing, [2]ID{e.A, e.B})
 		}
 	}
 	for id := range size {

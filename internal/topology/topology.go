@@ -29,12 +29,14 @@ type Store struct {
 	joined    atomic.Pointer[inventory.Fleet] // the fleet that the nodes were last made to agree with
 	joinedNEs atomic.Pointer[alarm.Directory]
 	coverage  *db.Cached[Coverage]
+	census    *db.Cached[Census]
 }
 
 // New returns the store.
 func New(d *db.DB, devices *inventory.Store, alarms *alarm.Store) *Store {
 	s := &Store{db: d, inventory: devices, alarms: alarms, latest: emptyGraph()}
 	s.coverage = db.NewCached(d, topic, s.readCoverage)
+	s.census = db.NewCached(d, topic, s.readCensus)
 	s.cache = db.NewCached(d, topic, func(ctx context.Context) (*Graph, error) { return s.catchUp(ctx, d) })
 	return s
 }

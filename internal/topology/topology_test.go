@@ -188,6 +188,45 @@ func TestEditsAtOnceAllCountAndAStaleOneWritesNothing(t *testing.T) {
 	})
 }
 
+func TestTheCensusFollowsAnotherProcess(t *testing.T) {
+	eachNetwork(t, func(n network) {
+		ctx, other := n.t.Context(), New(n.db, n.inventory, n.alarms)
+		f, _, err := other.CreateFolder(ctx, NewFolder{Name: "one"})
+		n.must(err)
+		nodes := n.graph().Nodes
+		for _, step := range []struct {
+			edit func(v *View)
+			want int
+		}{{func(*View) {}, 0}, {func(v *View) { v.Add(nodes, true) }, 3}, {func(v *View) { v.Remove(nodes[:1]) }, 2}} {
+			n.must(other.Edit(ctx, false, []string{"one"}, func(views []*View) error { step.edit(views[0]); return nil }))
+			c, err := n.Census(ctx)
+			if n.must(err); c.OnView[f.Canvas().ViewID] != step.want || c.InFolder[RootID] != step.want {
+				n.t.Errorf("got %+v, want %d devices", c, step.want)
+			}
+		}
+	})
+}
+
+func TestAVastNeighbourhoodStillCountsEveryNodeAndMissingEdge(t *testing.T) {
+	const size = 400
+	g := emptyGraph()
+	g.nodes = make([]*Node, size+3)
+	add := func(a, b ID, missing bool) {
+		g.edges = append(g.edges, Edge{ID: int32(len(g.edges)), A: a, B: b, Evidence: FromFile, Missing: missing})
+	}
+	for b := ID(2); b <= size; b++ {
+		for a := ID(1); a < b; a++ {
+			add(a, b, a == size-1)
+		}
+	}
+	add(size+1, size+2, true)
+	g.indexEdges()
+	h := g.Around(1, 3, size-1, size)
+	if len(h.Nodes) != size || h.Missing != 1 || len(h.Spans) != size-1 || h.Counted >= size || h.LinkCount != h.Counted*(h.Counted-1)/2 {
+		t.Errorf("%d nodes, %d missing, %d spans, %d links among %d", len(h.Nodes), h.Missing, len(h.Spans), h.LinkCount, h.Counted)
+	}
+}
+
 func TestPathsAreTheShortestOfAll(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for round := range 2000 {

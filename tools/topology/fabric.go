@@ -114,6 +114,7 @@ type neighborhood struct {
 	EdgeCount  int             `json:"edge_count"`
 	LinkCount  int             `json:"link_count"`
 	Missing    int             `json:"edge_missing"`
+	Partial    string          `json:"counts_truncated,omitempty"`
 	Truncated  bool            `json:"truncated"`
 	NextOffset int             `json:"next_offset,omitempty"`
 	Coverage   fabric.Coverage `json:"coverage"`
@@ -147,6 +148,9 @@ func (g Group) queryNeighborhood() *tools.Tool {
 				})
 				out := neighborhood{Center: center.ID, ReadAt: readAt, Depth: in.Depth, NodeCount: len(h.Nodes), EdgeCount: h.EdgeCount, LinkCount: h.LinkCount, Missing: h.Missing,
 					Truncated: n < len(rest), Coverage: coverage, Nodes: each(each(window[:n], graph.Node), nodeOf), Links: each(spans, linkOf)}
+				if h.Counted < len(h.Nodes) {
+					out.Partial = call.T(i18n.M("edge_count and link_count cover only the nearest %d devices. node_count and edge_missing are complete.", h.Counted))
+				}
 				if out.Truncated {
 					out.NextOffset = in.Offset + n
 				}

@@ -122,12 +122,12 @@ func (g Group) operations() []*tools.Tool {
 }
 
 func (g Group) listMaps(ctx context.Context, _ *tools.Call, _ struct{}) ([]MapRow, error) {
-	c, err := g.census(ctx)
+	c, err := g.Store.Census(ctx)
 	if err != nil {
 		return nil, err
 	}
 	rows := []MapRow{}
-	c.tree[fabric.RootID].Walk(func(f *fabric.Folder) {
+	c.Tree[fabric.RootID].Walk(func(f *fabric.Folder) {
 		if f.System {
 			return
 		}
@@ -138,7 +138,7 @@ func (g Group) listMaps(ctx context.Context, _ *tools.Call, _ struct{}) ([]MapRo
 			}
 		}
 		view := f.Canvas().ViewID
-		rows = append(rows, MapRow{strings.Join(names, " / "), f.Name, c.onView[view], view, f.ID})
+		rows = append(rows, MapRow{strings.Join(names, " / "), f.Name, c.OnView[view], view, f.ID})
 	})
 	return rows, nil
 }

@@ -38,22 +38,9 @@ type folder struct {
 	Truncated   int          `json:"children_truncated,omitempty"`
 }
 
-// census is the folders with their sizes.
-type census struct {
-	tree             fabric.Tree
-	onView, inFolder map[string]int
-}
-
-func (g Group) census(ctx context.Context) (c census, err error) {
-	if c.tree, err = g.Store.Tree(ctx); err == nil {
-		c.onView, c.inFolder, err = g.Store.Census(ctx, c.tree)
-	}
-	return c, err
-}
-
-// folder describes f with some of its children, to a depth.
-func (c census) folder(f *fabric.Folder, children []*fabric.Folder, depth int, whole bool) folder {
-	out := folder{ID: f.ID, ParentID: f.ParentID, Kind: "region", Name: f.Name, Count: c.inFolder[f.ID], System: f.System, Views: []viewRecord{}}
+// folderOf describes f with some of its children, to a depth.
+func folderOf(c fabric.Census, f *fabric.Folder, children []*fabric.Folder, depth int, whole bool) folder {
+	out := folder{ID: f.ID, ParentID: f.ParentID, Kind: "region", Name: f.Name, Count: c.InFolder[f.ID], System: f.System, Views: []viewRecord{}}
 	if f.ID == fabric.RootID {
 		out.Kind = "root"
 	}
@@ -61,12 +48,12 @@ func (c census) folder(f *fabric.Folder, children []*fabric.Folder, depth int, w
 		out.SortOrder, out.ExternalRef = &f.SortOrder, &f.ExternalRef
 	}
 	if f.ViewID != "" {
-		out.Views = append(out.Views, viewRecord{ID: f.ViewID, Name: f.ViewName, Kind: physical, NodeCount: c.onView[f.ViewID]})
+		out.Views = append(out.Views, viewRecord{ID: f.ViewID, Name: f.ViewName, Kind: physical, NodeCount: c.OnView[f.ViewID]})
 	}
 	if depth == 0 {
 		children = nil
 	}
-	out.Children = each(children, func(child *fabric.Folder) folder { return c.folder(child, child.Children, depth-1, whole) })
+	out.Children = each(children, func(child *fabric.Folder) folder { return folderOf(c, child, child.Children, depth-1, whole) })
 	out.Truncated = len(f.Children) - len(children)
 	return out
 }
@@ -74,17 +61,17 @@ func (c census) folder(f *fabric.Folder, children []*fabric.Folder, depth int, w
 func (g Group) getTree() *tools.Tool {
 	return define(reading("getTopologyTree", i18n.M("List the folders and their views, which are the maps, with how many devices each holds. Where children_truncated shows, call again with that folder_id.")),
 		func(ctx context.Context, _ *tools.Call, in treeInput) (any, error) {
-			c, err := g.census(ctx)
+			c, err := g.Store.Census(ctx)
 			if err != nil {
 				return nil, err
 			}
-			top, err := c.tree.Find(cmp.Or(in.Folder, fabric.RootID))
+			top, err := c.Tree.Find(cmp.Or(in.Folder, fabric.RootID))
 			if err != nil {
 				return nil, err
 			}
 			children := top.Children[min(in.Offset, len(top.Children)):]
 			build := func(width, depth int) treeResult {
-				out := treeResult{Compact: in.Compact, MaxDepth: in.MaxDepth, Root: c.folder(top, children[:width], depth, !in.Compact)}
+				out := treeResult{Compact: in.Compact, MaxDepth: in.MaxDepth, Root: folderOf(c, top, children[:width], depth, !in.Compact)}
 				if width < len(children) {
 					out.NextOffset = in.Offset + width
 				}
@@ -116,15 +103,15 @@ func (g Group) createFolder() *tools.Tool {
 			if err != nil {
 				return nil, err
 			}
-			var c census
+			var c fabric.Census
 			if !created {
-				c, err = g.census(ctx)
+				c, err = g.Store.Census(ctx)
 			}
 			return struct {
 				folder
 				Created bool   `json:"created"`
 				ViewID  string `json:"view_id"`
 				Canvas  string `json:"canvas_folder_id"`
-			}{c.folder(f, f.Children, 1, true), created, f.Canvas().ViewID, f.Canvas().ID}, err
+			}{folderOf(c, f, f.Children, 1, true), created, f.Canvas().ViewID, f.Canvas().ID}, err
 		})
 }

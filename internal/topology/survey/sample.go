@@ -45,18 +45,15 @@ type sampledView struct {
 
 // SampleFolder scores views in and below a folder, spread evenly over their sizes.
 func SampleFolder(ctx context.Context, store *topology.Store, ref string, how Sampling) (*Sample, error) {
-	tree, err := store.Tree(ctx)
+	census, err := store.Census(ctx)
 	if err != nil {
 		return nil, err
 	}
-	folder, err := tree.Find(ref)
+	folder, err := census.Tree.Find(ref)
 	if err != nil {
 		return nil, err
 	}
-	sizes, _, err := store.Census(ctx, tree)
-	if err != nil {
-		return nil, err
-	}
+	sizes := census.OnView
 	var ids []string
 	folder.Walk(func(f *topology.Folder) {
 		if n := sizes[f.ViewID]; f.ViewID != "" && n >= how.MinNodes && n <= how.MaxNodes {
