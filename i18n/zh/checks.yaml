@@ -122,3 +122,4 @@
 "resolved": "已解决"
 "unchecked": "未检查"
 "Partial: %d of %d findings. Call query_findings, in the group automation, with run_id=%s, detail=true and offset=%d.": "部分结果：%d 个问题，共 %d 个。请以 run_id=%s、detail=true 和 offset=%d 调用 automation 组的 query_findings。"
+"missing: %s": "缺少：%s"

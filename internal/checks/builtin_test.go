@@ -1,11 +1,13 @@
 package checks
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"netx/i18n"
 	"netx/internal/db"
 	"netx/internal/db/dbtest"
 	"netx/internal/inventory"
@@ -102,6 +104,9 @@ func TestEveryCheckOfStatePassesAndFails(t *testing.T) {
 			found := b.run("a", c.Slug).Findings(Filter{Limit: 9}).Findings
 			if len(found) != 1 || !strings.Contains(found[0].Evidence, fault[1]) || strings.Contains(found[0].Evidence, "?") {
 				t.Errorf("%s found %+v", c.Slug, found)
+			} else if chinese := found[0].EvidenceIn(i18n.Chinese); (chinese == found[0].Evidence) != (c.Chinese.Evidence == "") ||
+				c.Slug == "ospf-area-mismatch" && chinese != "本端区域 0.0.0.0；b GigabitEthernet0/1 区域 0.0.0.1" {
+				t.Errorf("%s has the Chinese evidence %q", c.Slug, chinese)
 			}
 			changed = nil
 			for _, change := range changes {
@@ -132,6 +137,7 @@ func TestEveryRulePassesAndFailsOnEveryPlatform(t *testing.T) {
 		for _, c := range builtIn() {
 			for profile := range c.Controls {
 				rules[profile]++
+				want(t, c.Slug+" has a ranked control in "+profile, c.Priorities[profile] > 0, profile != "PCI")
 			}
 			for _, platform := range c.Vendors {
 				if c.Controls == nil || c.Fails.on(platform) == "" || platform == "nokia_sros" {
@@ -147,9 +153,17 @@ func TestEveryRulePassesAndFailsOnEveryPlatform(t *testing.T) {
 				t.Errorf("%s on %s has the evidence %q", f.Slug, f.Device, f.Evidence)
 			}
 		}
-		for _, profile := range []string{"CIS", "NIST", "PCI"} {
-			want(t, profile+" has 30 rules", rules[profile] >= 30, true)
+		want(t, "rules", fmt.Sprint(rules), "map[CIS:35 NIST:39 PCI:39]")
+		weights := map[string]int{}
+		for profile := range rules {
+			for _, rule := range r.Rules(profile) {
+				weights[profile+" "+rule.Slug] = rule.Weight
+			}
 		}
+		want(t, "the weights of two high rules", fmt.Sprint(weights["CIS telnet-enabled"], weights["NIST telnet-enabled"], weights["PCI telnet-enabled"],
+			weights["CIS syslog-remote"], weights["NIST syslog-remote"]), "15 10 5 10 5")
+		banner := r.Findings(Filter{Check: "login-banner", Device: "careless-juniper_junos", Limit: 1}).Findings[0]
+		want(t, "a missing line", banner.EvidenceIn(i18n.English)+" "+banner.EvidenceIn(i18n.Chinese), "missing: system login message 缺少：system login message")
 	})
 }
 

@@ -36,19 +36,21 @@ const CEL = "cel"
 
 // Wording is what a check says in one language.
 type Wording struct {
-	Label  string `yaml:"label"`
-	Advice string `yaml:"advice"`
+	Label    string `yaml:"label"`
+	Advice   string `yaml:"advice"`
+	Evidence string `yaml:"evidence"` // a template
 }
 
 // Heading is what a run keeps of a check, so that its findings still read right after the check has changed.
 type Heading struct {
-	Slug     string            `yaml:"slug"`
-	English  Wording           `yaml:",inline"`
-	Chinese  Wording           `yaml:"zh"`
-	Category string            `yaml:"category"`
-	Severity string            `yaml:"severity"`
-	Controls map[string]string `yaml:"controls"` // the control that it supports, by profile
-	Weight   int               `yaml:"weight"`
+	Slug       string            `yaml:"slug"`
+	English    Wording           `yaml:",inline"`
+	Chinese    Wording           `yaml:"zh"`
+	Category   string            `yaml:"category"`
+	Severity   string            `yaml:"severity"`
+	Controls   map[string]string `yaml:"controls"` // the control that it supports, by profile
+	Weight     int               `yaml:"weight"`
+	Priorities map[string]int    `yaml:"-"` // of its controls, by profile
 }
 
 // In is the check's wording in a language, as far as it has one.
@@ -56,7 +58,7 @@ func (h *Heading) In(lang i18n.Lang) Wording {
 	if lang != i18n.Chinese {
 		return h.English
 	}
-	return Wording{cmp.Or(h.Chinese.Label, h.English.Label), cmp.Or(h.Chinese.Advice, h.English.Advice)}
+	return Wording{cmp.Or(h.Chinese.Label, h.English.Label), cmp.Or(h.Chinese.Advice, h.English.Advice), cmp.Or(h.Chinese.Evidence, h.English.Evidence)}
 }
 
 // Parameter is a constant that a check's expressions read as params.NAME.
@@ -76,12 +78,11 @@ type Check struct {
 	Parameters  []Parameter `yaml:"parameters"`
 	Disabled    bool        `yaml:"disabled"`
 
-	Each     string     `yaml:"each"`
-	Same     words      `yaml:"same"`
-	Where    byPlatform `yaml:"where"`
-	Fails    byPlatform `yaml:"fails"`
-	Subject  string     `yaml:"subject"`
-	Evidence string     `yaml:"evidence"`
+	Each    string     `yaml:"each"`
+	Same    words      `yaml:"same"`
+	Where   byPlatform `yaml:"where"`
+	Fails   byPlatform `yaml:"fails"`
+	Subject string     `yaml:"subject"`
 
 	Framework string `yaml:"framework"`
 	Code      string `yaml:"code"` // for CEL, the check's own YAML
@@ -204,7 +205,7 @@ func readCheck(document string, linesBefore int) (*Check, error) {
 		return nil, explain(err, text)
 	}
 	if err := decoder.Decode(&yaml.Node{}); !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: start the next check with --- on a line of its own", clip.Bytes(c.Slug, 80))
+		return nil, fmt.Errorf("%s: start the next check with --- on a line of its own", clip.Brief(c.Slug))
 	}
 	if !slugForm.MatchString(c.Slug) {
 		return nil, fmt.Errorf("line %d: a check needs a slug of lower-case letters, digits and hyphens", linesBefore+1)
@@ -253,11 +254,13 @@ func (c *Check) settle() error {
 		return errors.New("weight must be 1 to 100")
 	}
 	c.Weight = cmp.Or(c.Weight, usualWeights[Rank(c.Severity)])
-	for profile, control := range maps.Clone(c.Controls) {
-		delete(c.Controls, profile)
-		c.Controls[strings.ToUpper(keyword(profile))] = control
+	c.Priorities = map[string]int{}
+	for typed, control := range maps.Clone(c.Controls) {
+		delete(c.Controls, typed)
+		profile := strings.ToUpper(keyword(typed))
+		c.Controls[profile], c.Priorities[profile] = control, priority(profile, control)
 	}
-	if err := errors.Join(c.settleVendors(), checkSame(c.table, c.Same)); err != nil {
+	if err := errors.Join(c.settleVendors(), checkSame(c.table, c.Same), c.checkEvidence()); err != nil {
 		return err
 	}
 	c.prepare()

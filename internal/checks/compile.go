@@ -110,7 +110,7 @@ func (c *Check) plan(env *cel.Env, where, fails string) (*plan, error) {
 	}
 	p.fails, errs[1] = c.program(env, "fails", fails, types.BoolType, types.NewListType(lineType))
 	p.subject, errs[2] = c.template(env, "subject", c.Subject)
-	p.evidence, errs[3] = c.template(env, "evidence", c.Evidence)
+	p.evidence, errs[3] = c.template(env, "evidence", c.English.Evidence)
 	return &p, cmp.Or(errs[:]...)
 }
 

@@ -391,7 +391,7 @@ func (d *document) answers() (text string, quoted bool) {
 			text += "; "
 		}
 		if q.found == nil {
-			text += "missing: " + q.pattern
+			text += missing + q.pattern
 		} else {
 			text, quoted = text+q.found.quote(), true
 		}

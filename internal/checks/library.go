@@ -77,7 +77,7 @@ func (c *Catalog) Find(slug string) (*Check, error) {
 	key := strings.ToLower(strings.TrimSpace(slug))
 	i, ok := slices.BinarySearchFunc(c.Checks, key, func(c *Check, slug string) int { return strings.Compare(c.Slug, slug) })
 	if !ok {
-		return nil, fault.NotFound("script_not_found", "There is no script %q.", clip.Bytes(slug, 80)).Hint("list_scripts, or `netx check list`, gives the slugs.")
+		return nil, fault.NotFound("script_not_found", "There is no script %q.", clip.Brief(slug)).Hint("list_scripts, or `netx check list`, gives the slugs.")
 	}
 	return c.Checks[i], nil
 }

@@ -106,12 +106,12 @@ func (d named) is(name string) bool {
 // Verify refuses a filter whose device, category or check no run knows, so that a slip doesn't read as no findings.
 func (r *Report) Verify(f Filter) error {
 	if r.ID != "" && !slices.ContainsFunc(r.standing.Devices, func(d named) bool { return d.is(f.Device) }) {
-		return fault.NotFound("device_not_checked", "Your runs know no device %q.", clip.Bytes(f.Device, 80)).Hint("Give its whole name, or run the checks again if it is new.")
+		return fault.NotFound("device_not_checked", "Your runs know no device %q.", clip.Brief(f.Device)).Hint("Give its whole name, or run the checks again if it is new.")
 	}
 	if r.ID == "" || slices.ContainsFunc(r.standing.Checks, func(h Heading) bool { return h.fits(f) }) {
 		return nil
 	}
-	return fault.NotFound("script_not_found", "No check fits %q.", clip.Bytes(strings.TrimSpace(f.Category+" "+f.Check), 80)).
+	return fault.NotFound("script_not_found", "No check fits %q.", clip.Brief(strings.TrimSpace(f.Category+" "+f.Check))).
 		Hint("list_scripts gives the slugs. The categories are: %s.", strings.Join(r.Categories(), ", "))
 }
 
@@ -131,7 +131,7 @@ func (r *Report) Finding(id string) (Finding, error) {
 			return r.finding(e), nil
 		}
 	}
-	return Finding{}, fault.NotFound("finding_not_found", "You have no finding %q.", clip.Bytes(id, 80)).Hint("query_findings gives the ids.")
+	return Finding{}, fault.NotFound("finding_not_found", "You have no finding %q.", clip.Brief(id)).Hint("query_findings gives the ids.")
 }
 
 // Gap is what is unchecked for one reason.

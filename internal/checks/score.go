@@ -79,10 +79,11 @@ func (s *standing) rules(profile string) (rules []int) {
 func (s *standing) tally(profile string) (plain, weighted Tally, made, never int) {
 	for _, c := range s.rules(profile) {
 		var seen byte
+		weight := s.Checks[c].weightIn(profile)
 		for d := range s.Devices {
 			seen |= s.Outcomes[d*len(s.Checks)+c]
 			plain.add(s.outcome(d, c), 1)
-			weighted.add(s.outcome(d, c), s.Checks[c].Weight)
+			weighted.add(s.outcome(d, c), weight)
 		}
 		if seen == 0 {
 			never++
@@ -125,7 +126,7 @@ func (s *standing) moves(profile string, before *standing, oldScore float64, wei
 		} else if o.Unchecked() {
 			o = NotRun
 		}
-		return side{o, pull * float64(s.Checks[check].Weight)}
+		return side{o, pull * float64(s.Checks[check].weightIn(profile))}
 	}
 	found := map[cause]*Move{}
 	devices := unite(s.Devices, before.Devices, idOf)
@@ -198,13 +199,14 @@ func (s *Store) History(ctx context.Context, userID int64, profile string, moved
 // Rule is how one rule of a profile stands.
 type Rule struct {
 	*Heading
+	Weight int // in the profile
 	Tally
 }
 
 // Rules returns those of a profile, the one that costs most first.
 func (r *Report) Rules(profile string) (rules []Rule) {
 	for _, c := range r.standing.rules(profile) {
-		rule := Rule{Heading: &r.standing.Checks[c]}
+		rule := Rule{Heading: &r.standing.Checks[c], Weight: r.standing.Checks[c].weightIn(profile)}
 		for d := range r.standing.Devices {
 			rule.add(r.standing.outcome(d, c), 1)
 		}

@@ -156,10 +156,10 @@ func (c *Catalog) choose(names []string) (chosen []*runningCheck, err error) {
 		return nil, fault.Invalid("script_not_runnable", "%s is a %s script, which netx lists and never runs.", listed.Slug, listed.Framework).Hint("Run it with its own tools.")
 	}
 	if len(c.Problems) > 0 {
-		return nil, fault.NotFound("script_not_found", "No check, category or profile is called %q.", clip.Bytes(names[i], 80)).
+		return nil, fault.NotFound("script_not_found", "No check, category or profile is called %q.", clip.Brief(names[i])).
 			Hint("It may be in %s, which is broken: %s", c.Problems[0].File, c.Problems[0].Problem)
 	}
-	return nil, fault.NotFound("script_not_found", "No check, category or profile is called %q.", clip.Bytes(names[i], 80)).
+	return nil, fault.NotFound("script_not_found", "No check, category or profile is called %q.", clip.Brief(names[i])).
 		Hint("Give a slug from list_scripts or `netx check list`, or one of: %s.", strings.Join(append(c.Categories(), c.Profiles()...), ", "))
 }
 
@@ -256,7 +256,7 @@ func (s *Store) Report(ctx context.Context, userID int64, runID string) (*Report
 	}
 	r := &Report{Run: run, standing: st, ofRun: runID != ""}
 	if r.ofRun && run.ID == "" {
-		return nil, fault.NotFound("run_not_found", "You have no run %q.", clip.Bytes(runID, 80)).Hint("Your last %d runs are kept. Leave run_id out for all that is open.", keepRuns)
+		return nil, fault.NotFound("run_not_found", "You have no run %q.", clip.Brief(runID)).Hint("Your last %d runs are kept. Leave run_id out for all that is open.", keepRuns)
 	} else if r.ofRun {
 		return r, nil
 	}

@@ -5,6 +5,7 @@ package automation
 import (
 	"netx/i18n"
 	"netx/internal/checks"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/inventory"
 	"netx/rbac"
@@ -46,7 +47,7 @@ func cover(call *tools.Call, r *checks.Report, f checks.Filter) Coverage {
 	c := Coverage{LastRunAt: r.At, DataAt: r.DataAt()}
 	for _, g := range r.Gaps(f) {
 		c.Unchecked += g.Count
-		c.Reasons = append(c.Reasons, Gap{g.Reason.Error(), g.Count, len(g.Devices), g.Devices[:min(len(g.Devices), 3)], g.Checks[:min(len(g.Checks), 2)],
+		c.Reasons = append(c.Reasons, Gap{g.Reason.Error(), g.Count, len(g.Devices), clip.First(g.Devices, 3), clip.First(g.Checks, 2),
 			call.T(g.Reason.Explain()), g.Reason.Mendable()})
 	}
 	if r.ID == "" {
@@ -63,20 +64,5 @@ func problems(call *tools.Call, all []checks.Problem) []checks.Problem {
 	if call.Local {
 		return all
 	}
-	return all[:min(len(all), 3)]
-}
-
-// fit is how many of the items fit in an answer beside the rest of it. One always does.
-func fit[T any](rest any, items []T) int {
-	size := func(v any) int {
-		text, _ := tools.Marshal(v) // plain fields always encode
-		return len(text) + 1
-	}
-	room := tools.Budget - 300 - size(rest)
-	for i, item := range items {
-		if room -= size(item); room < 0 {
-			return max(i, 1)
-		}
-	}
-	return len(items)
+	return clip.First(all, 3)
 }

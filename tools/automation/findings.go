@@ -35,7 +35,7 @@ type Detail struct {
 
 // Describe puts a finding in a language, without what it quotes of a configuration unless scopes cover that.
 func Describe(f checks.Finding, scopes rbac.Scopes, lang i18n.Lang) Finding {
-	if f.Quoted && !scopes.Has(rbac.ConfigRead) {
+	if f.Evidence = f.EvidenceIn(lang); f.Quoted && !scopes.Has(rbac.ConfigRead) {
 		f.Subject, f.Evidence = "", i18n.M("Left out: it quotes the configuration, which needs the scope config:read.").In(lang)
 	}
 	words := f.In(lang)
@@ -75,7 +75,7 @@ func findings(call *tools.Call, r *checks.Report, f checks.Filter, detail bool, 
 	for rank, n := range found.BySeverity {
 		out.BySeverity[checks.Severities[rank]] = n
 	}
-	beside := []any{out, rest}
+	beside, _ := tools.Marshal([]any{out, rest}) // plain fields always encode
 	for _, finding := range found.Findings {
 		wire := Describe(finding, call.Caller.Scopes, call.Lang)
 		if !detail {
@@ -84,7 +84,7 @@ func findings(call *tools.Call, r *checks.Report, f checks.Filter, detail bool, 
 		out.Findings = append(out.Findings, wire)
 	}
 	if asked == 0 {
-		out.Findings = out.Findings[:fit(beside, out.Findings)]
+		out.Findings = out.Findings[:tools.Within(out.Findings, tools.Budget-300-len(beside))]
 	}
 	if end := f.Offset + len(out.Findings); end < out.Total {
 		out.NextOffset = end

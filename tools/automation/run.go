@@ -7,6 +7,7 @@ import (
 
 	"netx/i18n"
 	"netx/internal/checks"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/rbac"
@@ -119,7 +120,7 @@ func (g Group) approveConfigs() *tools.Tool {
 				return out, err
 			}
 			if out.Approved = len(devices) - len(out.Skipped); out.Approved == 0 {
-				return out, fault.Conflict("nothing_to_approve", "There is no current configuration of %s.", strings.Join(out.Skipped[:min(len(out.Skipped), 5)], ", ")).
+				return out, fault.Conflict("nothing_to_approve", "There is no current configuration of %s.", strings.Join(clip.First(out.Skipped, 5), ", ")).
 					Hint("Collect it with `netx collect`, and read it before you approve it.")
 			}
 			return out, nil

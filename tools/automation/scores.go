@@ -7,6 +7,7 @@ import (
 
 	"netx/i18n"
 	"netx/internal/checks"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/rbac"
@@ -89,12 +90,12 @@ func (g Group) listScores() *tools.Tool {
 		profiles, filter, moves := g.Store.Library.Catalog().Profiles(), checks.Filter{Rules: true}, 5
 		if name := strings.ToUpper(strings.TrimSpace(in.ProfileID)); name != "" {
 			if !slices.Contains(profiles, name) {
-				return out, fault.NotFound("profile_not_found", "There is no compliance profile %q.", name[:min(len(name), 80)]).Hint("Choose from: %s.", strings.Join(profiles, ", "))
+				return out, fault.NotFound("profile_not_found", "There is no compliance profile %q.", clip.Brief(name)).Hint("Choose from: %s.", strings.Join(profiles, ", "))
 			}
 			profiles, filter.Check, moves = []string{name}, name, 15
 		}
 		out.Result = Scores{Scores: []Score{}, Coverage: cover(call, report, filter)}
-		for _, profile := range profiles[:min(len(profiles), in.Limit)] {
+		for _, profile := range clip.First(profiles, in.Limit) {
 			score, err := g.score(ctx, call, profile, in, moves)
 			if err != nil {
 				return out, err

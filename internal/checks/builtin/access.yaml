@@ -49,7 +49,7 @@ label: There is only one authentication server
 description: When it fails, everybody falls back on the shared local account.
 category: compliance
 severity: low
-controls: {CIS: "12.5", NIST: IA-2}
+controls: {CIS: "12.5"}
 except: frr
 fails:
   ios iosxe iosxr nxos eos: >-
@@ -68,7 +68,7 @@ label: Failed logins are not limited
 description: Nothing slows down somebody who guesses passwords.
 category: compliance
 severity: medium
-controls: {CIS: "4.2", NIST: AC-7, PCI: 8.3.4}
+controls: {NIST: AC-7, PCI: 8.3.4}
 except: frr
 fails:
   ios iosxe: "!config.has('login block-for; aaa local authentication attempts max-fail; aaa authentication rejected')"
@@ -157,7 +157,7 @@ label: Privileged mode has no hashed secret
 description: With no enable secret, the console gives full rights to whoever reaches it.
 category: compliance
 severity: high
-controls: {CIS: "4.2", NIST: AC-6, PCI: 8.3.1}
+controls: {NIST: AC-6, PCI: 8.3.1}
 vendors: ios iosxe
 fails: "!config.has('enable secret')"
 advice: Set an enable secret, and remove any enable password.
@@ -168,7 +168,7 @@ label: A login needs no password
 description: A line, an account or a method list lets somebody in unchecked.
 category: compliance
 severity: critical
-controls: {CIS: "4.2", NIST: IA-2, PCI: 8.3.1}
+controls: {CIS: "5.2", NIST: IA-2, PCI: 8.3.1}
 except: frr
 fails:
   ios iosxe iosxr nxos: config.find('line > no login; username ... nopassword; aaa authentication login ... none')
@@ -240,7 +240,7 @@ label: There is no login banner
 description: Nothing tells a visitor that access is restricted and recorded.
 category: compliance
 severity: low
-controls: {CIS: "4.2", NIST: AC-8}
+controls: {NIST: AC-8}
 except: frr
 fails:
   ios iosxe iosxr nxos eos zxros: "!config.has('banner login|motd|incoming')"

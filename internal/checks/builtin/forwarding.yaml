@@ -43,7 +43,7 @@ description: Nothing limits the traffic that reaches the device's processor. Pla
 category: compliance
 difficulty: advanced
 severity: medium
-controls: {CIS: "12.2", NIST: SC-5, PCI: 1.4.2}
+controls: {NIST: SC-5, PCI: 1.4.2}
 vendors: ios iosxe nxos junos
 fails:
   ios iosxe: "!config.has('control-plane > service-policy input')"
@@ -70,7 +70,7 @@ description: The device believes whatever routes the neighbour announces.
 category: compliance
 difficulty: intermediate
 severity: high
-controls: {CIS: "12.2", NIST: AC-4, PCI: 1.4.2}
+controls: {NIST: AC-4, PCI: 1.4.2}
 where: config.bgp_peers.exists(p, p.external)
 fails: >-
   config.bgp_peers.filter(p, p.external &&
@@ -84,7 +84,7 @@ description: A leak at the neighbour can fill this device's memory and forwardin
 category: compliance
 difficulty: intermediate
 severity: medium
-controls: {CIS: "12.2", NIST: SC-5}
+controls: {NIST: SC-5}
 where: config.bgp_peers.exists(p, p.external)
 fails: >-
   config.bgp_peers.filter(p, p.external &&

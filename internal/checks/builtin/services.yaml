@@ -160,7 +160,7 @@ label: Logs are not sent to a server
 description: Logs that stay on the device go with its next restart, or its next intruder.
 category: compliance
 severity: high
-controls: {CIS: "8.9", NIST: AU-4(1), PCI: 10.3.3}
+controls: {CIS: "8.9", NIST: AU-9(2), PCI: 10.3.3}
 fails:
   ios iosxe iosxr eos: "!config.has('logging host; logging vrf * host; logging 1*|2*|3*|4*|5*|6*|7*|8*|9*; logging * vrf')"
   nxos: "!config.has('logging server')"
@@ -218,7 +218,7 @@ label: The clock is not synchronised
 description: No NTP server is configured, so the times in the logs can't be trusted.
 category: compliance
 severity: medium
-controls: {CIS: "8.4", NIST: SC-45, PCI: 10.6.1}
+controls: {CIS: "8.4", NIST: AU-8, PCI: 10.6.1}
 except: frr
 fails:
   ios iosxe nxos eos zxros: "!config.has('ntp server')"
@@ -233,7 +233,7 @@ label: There are fewer than two time sources
 description: With one server, its failure or its error goes unnoticed.
 category: compliance
 severity: low
-controls: {CIS: "8.4", NIST: SC-45(2), PCI: 10.6.2}
+controls: {CIS: "8.4", PCI: 10.6.2}
 except: frr
 fails:
   ios iosxe nxos eos zxros: size(config.find('ntp server')) < 2
@@ -249,7 +249,7 @@ description: Whoever can forge NTP can move the clock, and with it the logs and 
 category: compliance
 difficulty: intermediate
 severity: low
-controls: {CIS: "8.4", NIST: SC-45, PCI: 10.6.2}
+controls: {PCI: 10.6.2}
 except: frr
 fails:
   ios iosxe nxos eos zxros: "!config.has('ntp authenticate') || !config.has('ntp server ... key')"
