@@ -53,13 +53,16 @@ func (j Job) Running() bool { return j.Status == Running }
 
 // Store holds the jobs.
 type Store struct {
+	// Quota is the bytes of output that one job may hold, and one owner's ended jobs together.
+	Quota int64
+	added atomic.Int64 // bytes, since the last trim
 	db    *db.DB
 	log   *slog.Logger
 	local sync.Map // id → *Handle, for the jobs that this process runs
 }
 
 // New returns the store.
-func New(d *db.DB, log *slog.Logger) *Store { return &Store{db: d, log: log} }
+func New(d *db.DB, log *slog.Logger) *Store { return &Store{Quota: 1 << 30, db: d, log: log} }
 
 // Spec describes a job to begin.
 type Spec struct {
@@ -74,6 +77,7 @@ type Spec struct {
 type Handle struct {
 	ID     string
 	store  *Store
+	size   atomic.Int64
 	ending atomic.Bool
 	ended  chan struct{}
 }
@@ -175,7 +179,7 @@ func (s *Store) get(ctx context.Context, owner, id string) (Job, error) {
 	err := s.db.Get(ctx, &job, `SELECT * FROM jobs WHERE id = ? AND owner = ? AND updated_at >= ?`, id, owner, now.Add(-Retention))
 	if errors.Is(err, db.ErrNoRows) {
 		return job, fault.NotFound("job_not_found", "You have no job with this id.").
-			Hint("A job is kept for %d hours, and only the token that started it can read it. Run the commands again.", int(Retention.Hours()))
+			Hint("A job is kept for %d hours, and only the token that started it can read it. The oldest go sooner once yours hold %d MB. Run the commands again.", int(Retention.Hours()), s.Quota>>20)
 	}
 	if err != nil || job.Status != Running || job.LeaseUntil >= now {
 		return job, err
@@ -186,7 +190,7 @@ func (s *Store) get(ctx context.Context, owner, id string) (Job, error) {
 	return s.get(ctx, owner, id)
 }
 
-// Sweep fails the jobs of dead processes that nobody has polled, and deletes those past Retention.
+// Sweep fails the jobs of dead processes that nobody has polled, and deletes those past Retention or Quota.
 func (s *Store) Sweep(ctx context.Context) error {
 	now := db.Now()
 	_, err := s.db.Exec(ctx, `UPDATE jobs SET status = 'failed', failure = ? WHERE status = 'running' AND lease_until < ?`,
@@ -194,6 +198,18 @@ func (s *Store) Sweep(ctx context.Context) error {
 	if err == nil {
 		_, err = s.db.Exec(ctx, `DELETE FROM jobs WHERE updated_at < ?`, now.Add(-Retention))
 	}
+	if err != nil {
+		return err
+	}
+	return s.trim(ctx)
+}
+
+// trim deletes each owner's oldest ended jobs, down to Quota.
+func (s *Store) trim(ctx context.Context) error {
+	s.added.Store(0)
+	_, err := s.db.Exec(ctx, `DELETE FROM jobs WHERE id IN (SELECT id FROM (
+		SELECT id, SUM(SUM(size)) OVER (PARTITION BY owner ORDER BY updated_at DESC, id) AS kept
+		FROM jobs JOIN job_parts ON job_id = id WHERE status <> 'running' GROUP BY id, owner, updated_at) sums WHERE kept > ?)`, s.Quota)
 	return err
 }
 

@@ -66,3 +66,41 @@ func TestAJobFromStartToExpiry(t *testing.T) {
 		}
 	})
 }
+
+func TestOutputKeepsToItsQuota(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, d *db.DB) {
+		ctx, s := t.Context(), jobs.New(d, slog.Default())
+		s.Quota = 1000
+		run := func(owner string, sizes ...int) (id string, err error) {
+			h, err := s.Begin(ctx, jobs.Spec{Owner: owner, Started: time.Now()})
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer time.Sleep(2 * time.Millisecond) // so that the next job is newer
+			defer h.End(jobs.Succeeded, nil)
+			for i := 0; err == nil && i < len(sizes); i++ {
+				err = h.Add(ctx, []jobs.Part{{Index: i, Body: strings.Repeat("x", sizes[i])}})
+			}
+			return h.ID, err
+		}
+		bobs, err := run("bob", 600, 600)
+		if !fault.Is(err, "job_too_large") {
+			t.Errorf("one job past the quota gave %v", err)
+		}
+		var anns []string
+		for range 5 {
+			id, err := run("ann", 200, 200)
+			if anns = append(anns, id); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for i, id := range anns {
+			if _, err := s.Get(ctx, "ann", id, 0); (err == nil) != (i >= 2) {
+				t.Errorf("job %d: %v", i, err)
+			}
+		}
+		if _, err := s.Get(ctx, "bob", bobs, 0); err != nil {
+			t.Errorf("another's older job: %v", err)
+		}
+	})
+}

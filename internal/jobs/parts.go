@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"netx/internal/db"
+	"netx/internal/fault"
 )
 
 // chunkSize splits a body, so that reading a page costs the same wherever it lies.
@@ -19,9 +20,22 @@ type Part struct {
 	Body  string `db:"-"`    // written by Add, read by Read
 }
 
-// Add stores finished parts, which pollers see at once.
+// Add stores finished parts, which pollers see at once. It refuses those that would take the job past its quota.
 func (h *Handle) Add(ctx context.Context, parts []Part) error {
-	return h.store.db.Tx(ctx, func(tx *db.Tx) error {
+	s, size := h.store, int64(0)
+	for _, p := range parts {
+		size += int64(len(p.Body))
+	}
+	if h.size.Add(size) > s.Quota {
+		return fault.Invalid("job_too_large", "The job's output passed %d MB, so it was stopped.", s.Quota>>20).
+			Hint("The results that it had are kept. Ask fewer devices, or keep fewer lines with match.")
+	}
+	if s.added.Add(size) > s.Quota/4 { // a looping caller could fill a disk between two sweeps
+		if err := s.trim(ctx); err != nil {
+			return err
+		}
+	}
+	return s.db.Tx(ctx, func(tx *db.Tx) error {
 		if _, err := tx.Exec(ctx, `UPDATE jobs SET updated_at = ? WHERE id = ?`, db.Now(), h.ID); err != nil {
 			return err
 		}
