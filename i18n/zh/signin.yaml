@@ -48,7 +48,7 @@
 "response_type must be code.": "response_type 必须是 code。"
 "--oauth-token-lifetime must be from 1s to 1h.": "--oauth-token-lifetime 须在 1s 到 1h 之间。"
 "The default is 10m.": "默认值为 10m。"
-"An admin can set NETX_OAUTH_CLIENT_DOCUMENTS=false, and apps then register themselves.": "管理员可设置 NETX_OAUTH_CLIENT_DOCUMENTS=false，之后应用会自行注册。"
+"Connect again from the app. netx now asks apps to register themselves, which needs no Internet.": "请从应用重新连接。netx 现在会让应用自行注册，无需访问互联网。"
 "Send JSON with client_name and redirect_uris.": "请发送含 client_name 和 redirect_uris 的 JSON。"
 "Tell the app's maker.": "请告知应用的开发者。"
 "The app's description is at a private address, from which netx fetches nothing.": "应用的描述文档位于私有地址，netx 不会从那里获取内容。"

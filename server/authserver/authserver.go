@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -36,7 +37,7 @@ const (
 // Settings are the operator's choices.
 type Settings struct {
 	TokenLifetime   time.Duration `name:"oauth-token-lifetime" default:"10m" help:"How long an OAuth access token lasts, up to an hour."`
-	ClientDocuments bool          `name:"oauth-client-documents" default:"true" negatable:"" help:"Let an OAuth client name itself by the public URL of its description. Turn it off where netx can't reach the Internet."`
+	ClientDocuments bool          `name:"oauth-client-documents" default:"true" negatable:"" help:"Let an OAuth client name itself by the public URL of its description. Turn it off if netx must not try to reach the Internet."`
 }
 
 // Server is the authorization server.
@@ -46,6 +47,7 @@ type Server struct {
 	store         *oauth.Store
 	provider      *op.Provider
 	documents     *http.Client
+	offlineUntil  atomic.Int64                      // a db.Time: the last fetch of a client's description failed, so clients are asked to register
 	registrations *lru.Cache[string, *rate.Limiter] // by address
 }
 
@@ -117,7 +119,7 @@ func (s *Server) metadata(w http.ResponseWriter, r *http.Request) {
 		Documents        bool                `json:"client_id_metadata_document_supported"`
 	}{base, base + AuthorizePath, base + tokenPath, base + registerPath, base + revokePath, base + keysPath,
 		append(server.Endpoints[0].Scopes.Names(), oidc.ScopeOfflineAccess), responseTypes, []string{"query"}, grantTypes,
-		none, none, []string{"S256"}, true, s.ClientDocuments})
+		none, none, []string{"S256"}, true, s.offersDocuments()})
 }
 
 // endpointOf finds the one MCP path that resource indicators name, or nil. ?groups= is no part of a resource.

@@ -16,6 +16,7 @@ import (
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 	"golang.org/x/time/rate"
 
+	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/oauth"
 )
@@ -62,6 +63,12 @@ func publicOnly() *http.Client {
 	}
 }
 
+// offersDocuments is whether clients are told that they may name themselves by a URL. Many management networks
+// have no way out, so one failed fetch withdraws the offer for a day.
+func (s *Server) offersDocuments() bool {
+	return s.ClientDocuments && db.Now() > db.Time(s.offlineUntil.Load())
+}
+
 // client finds the client of an authorization request. One whose id is a URL is read from there afresh.
 func (s *Server) client(ctx context.Context, id string) (oauth.Client, error) {
 	u, err := url.Parse(id)
@@ -78,12 +85,13 @@ func (s *Server) client(ctx context.Context, id string) (oauth.Client, error) {
 	}
 	request.Header.Set("Accept", "application/json")
 	response, err := s.documents.Do(request)
-	if errors.Is(err, ssrf.ErrProhibitedIP) {
-		return oauth.Client{}, fault.Invalid("invalid_client", "The app's description is at a private address, from which netx fetches nothing.").
-			Hint("An admin can set NETX_OAUTH_CLIENT_DOCUMENTS=false, and apps then register themselves.")
-	} else if err != nil {
-		return oauth.Client{}, fault.Failed("invalid_client", "netx can't fetch the app's description from %s.", u.Host).
-			Hint("An admin can set NETX_OAUTH_CLIENT_DOCUMENTS=false, and apps then register themselves.")
+	if err != nil {
+		s.offlineUntil.Store(int64(db.Now().Add(24 * time.Hour)))
+		failure := fault.Failed("invalid_client", "netx can't fetch the app's description from %s.", u.Host)
+		if errors.Is(err, ssrf.ErrProhibitedIP) {
+			failure = fault.Invalid("invalid_client", "The app's description is at a private address, from which netx fetches nothing.")
+		}
+		return oauth.Client{}, failure.Hint("Connect again from the app. netx now asks apps to register themselves, which needs no Internet.")
 	}
 	defer response.Body.Close()
 	var d description

@@ -291,10 +291,16 @@ func TestStrangersCantUseRegistrationAgainstNetx(t *testing.T) {
 	private.StartTLS()
 	defer private.Close()
 	a, mei := newApp(t, s, "http://127.0.0.1/callback"), newVisitor(t, s).logIn("mei")
+	offered := func() bool {
+		return a.send("/.well-known/oauth-authorization-server", nil).Get("client_id_metadata_document_supported").Bool()
+	}
+	a.send(a.ask("client_id", private.URL+"/client.json"), nil)
+	netxtest.WantEqual(t, "descriptions are offered, whatever a stranger asks", offered(), true)
 	for _, id := range []string{private.URL, strings.Replace(private.URL, "127.0.0.1", "localhost", 1)} {
 		netxtest.WantText(t, mei.send(a.ask("client_id", id+"/client.json"), nil).Body, "private address")
 	}
 	netxtest.WantEqual(t, "connections to the private address", dialled.Load(), 0)
+	netxtest.WantEqual(t, "descriptions are offered after a fetch has failed", offered(), false)
 
 	refusals := 0
 	for range 60 {
