@@ -117,3 +117,29 @@ func TestDocsLinksLeadSomewhere(t *testing.T) {
 		}
 	}
 }
+
+// An example of source is an excerpt of the file that its first line names, so it can't stop working unnoticed.
+func TestDocsQuoteRealCode(t *testing.T) {
+	t.Parallel()
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	quoted := 0
+	for name, page := range manual(t) {
+		for _, code := range page.Code {
+			if code.Language != "go" && !strings.HasPrefix(code.Text, "# internal/") {
+				continue
+			}
+			quoted++
+			comment, rest, _ := strings.Cut(code.Text, " ")
+			path, excerpt, _ := strings.Cut(rest, "\n")
+			source, err := os.ReadFile(filepath.Join(netxtest.Root(t), path))
+			for part := range strings.SplitSeq(excerpt, comment+" …") {
+				if !strings.Contains(squeeze(string(source)), squeeze(part)) {
+					t.Errorf("%s:%d: %s doesn't hold %q: %v", name, code.Line, path, part, err)
+				}
+			}
+		}
+	}
+	if quoted == 0 {
+		t.Error("no example was found")
+	}
+}
