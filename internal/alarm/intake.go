@@ -118,8 +118,12 @@ func (s *Store) within(ctx context.Context, tx *db.Tx, source string, fn func(*b
 	return b.Outcome, b.counts.write(ctx, tx)
 }
 
-// chunk is how many reports are worked on at once, which bounds the memory of a large batch.
-const chunk = 2048
+const (
+	// chunk is how many reports are worked on at once, which bounds the memory of a large batch.
+	chunk = 2048
+	// many reports at once may make the tables grow faster than the database's own upkeep notices.
+	many = 100
+)
 
 func (b *batch) take(ctx context.Context, reports []Report) error {
 	entries := make([]entry, 0, min(len(reports), chunk))
@@ -171,7 +175,10 @@ func (b *batch) takeChunk(ctx context.Context, entries []entry) error {
 	if err := b.addNodes(ctx, nodes); err != nil {
 		return err
 	}
-	return b.save(ctx, set.records, events)
+	if err := b.save(ctx, set.records, events); err != nil || len(entries) < many {
+		return err
+	}
+	return b.tx.Measure(ctx, "alarms", "alarm_history", "alarm_events", "alarm_nodes")
 }
 
 // clearWhere clears the current alarms that fit w, unless this batch raised them or they are newer than at.

@@ -5,7 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
+	"strconv"
 
 	"netx/internal/clip"
 	"netx/internal/db"
@@ -38,33 +38,34 @@ func (s *Store) Origins(ctx context.Context) (origins []Origin, err error) {
 	return origins, err
 }
 
-// idQuery gives the ids of some rows.
-type idQuery struct {
-	sql  string
-	args []any
-}
-
-// firstIDs chooses the first rows of a table that fit w, in an order that an index has.
-func firstIDs(table string, w db.Where, order string, limit int) idQuery {
-	return idQuery{"SELECT id FROM (SELECT a.id FROM " + table + " a" + w.SQL() + " ORDER BY " + order + ", a.id DESC LIMIT ?) part", append(slices.Clip(w.Args), limit)}
+// firstOf is a query for the ids of the first rows of a table that fit w, in an order that an index has. The rows
+// are then read in the table's own order, which is quicker than following the index into it.
+func firstOf(table string, w db.Where, order string, limit int) string {
+	return "SELECT id FROM (SELECT a.id FROM " + table + " a" + w.SQL() + " ORDER BY " + order + ", a.id DESC LIMIT " + strconv.Itoa(limit) + ") part"
 }
 
 // Active returns, unsorted, the alarms that are current or flap, and whether there are more than limit. Of more, it
 // returns the newest and the gravest, so that neither a backlog nor a flood of slight ones hides a fault.
 func (s *Store) Active(ctx context.Context, limit int) (alarms []*Outline, more bool, err error) {
-	counts, err := s.severities(ctx, &selection{})
+	var size struct{ Alarms, Identities int }
+	err = s.db.Get(ctx, &size, "SELECT (SELECT CAST(COALESCE(SUM(n), 0) AS BIGINT)"+new(selection).counts(byAcked)+") AS alarms, (SELECT COALESCE(MAX(id), 0) FROM alarms) AS identities")
 	if err != nil {
 		return nil, false, err
 	}
 	var current, flapping db.Where
 	current.Add(s.current(byRank))
 	flapping.Add("a.flapping_until > 0 AND a.flapping_until > ? AND a.cleared_at > 0", db.Now())
-	newest, gravest := limit+1, 0
-	if more = summaryOf(nil, counts).Total > limit; more {
-		newest, gravest = limit-limit/4, limit/4
+	among := func(newest, gravest int) string {
+		return "id IN (" + firstOf("alarms", current, "a.raised_at DESC", newest) + " UNION ALL " + firstOf("alarms", current, "a.severity DESC, a.raised_at DESC", gravest) +
+			" UNION ALL " + firstOf("alarms", flapping, "a.flapping_until DESC", limit+1) + ")"
 	}
-	alarms, err = s.outlines(ctx, "alarms", firstIDs("alarms", current, "a.raised_at DESC", newest),
-		firstIDs("alarms", current, "a.severity DESC, a.raised_at DESC", gravest), firstIDs("alarms", flapping, "a.flapping_until DESC", limit+1))
+	where := among(limit+1, 0)
+	if more = size.Alarms > limit; more {
+		where = among(limit-limit/4, limit/4)
+	} else if size.Identities < 4*size.Alarms { // the table holds little else
+		where = s.current(byScan) + " OR a.flapping_until > ? LIMIT " + strconv.Itoa(limit+1)
+	}
+	alarms, err = s.outlines(ctx, "alarms", where, flapping.Args)
 	return alarms, more || len(alarms) > limit, err
 }
 
@@ -72,44 +73,42 @@ func (s *Store) Active(ctx context.Context, limit int) (alarms []*Outline, more 
 func (s *Store) Raised(ctx context.Context, sc Scope) (alarms []*Outline, more bool, err error) {
 	w := s.currentIn(sc)
 	between(&w, "a.raised_at", "a.raised_at", sc.From, sc.To)
-	alarms, err = s.outlines(ctx, "alarms", firstIDs("alarms", w, "a.raised_at DESC", sc.limit()+1))
-	return alarms, len(alarms) > sc.limit(), err
+	return s.firstOutlines(ctx, "alarms", w, "a.raised_at DESC", sc.limit())
 }
 
 // Past returns, unsorted, the last alarms to clear of those that were current between From and To, and whether there may be more.
 func (s *Store) Past(ctx context.Context, sc Scope) (alarms []*Outline, more bool, err error) {
 	w := sc.where()
 	between(&w, "a.raised_at", "a.cleared_at", sc.From, sc.To)
-	alarms, err = s.outlines(ctx, "alarm_history", firstIDs("alarm_history", w, "a.cleared_at DESC", sc.limit()+1))
-	return alarms, len(alarms) > sc.limit(), err
+	return s.firstOutlines(ctx, "alarm_history", w, "a.cleared_at DESC", sc.limit())
 }
 
-// outlines reads rows in the table's own order, which is quicker than following an index into it.
-func (s *Store) outlines(ctx context.Context, table string, parts ...idQuery) (alarms []*Outline, err error) {
+func (s *Store) firstOutlines(ctx context.Context, table string, w db.Where, order string, limit int) (alarms []*Outline, more bool, err error) {
+	alarms, err = s.outlines(ctx, table, "id IN ("+firstOf(table, w, order, limit+1)+")", w.Args)
+	return alarms, len(alarms) > limit, err
+}
+
+func (s *Store) outlines(ctx context.Context, table, where string, args []any) (alarms []*Outline, err error) {
 	if err := s.refresh(ctx); err != nil {
 		return nil, err
 	}
-	var queries []string
-	var args []any
-	for _, part := range parts {
-		queries, args = append(queries, part.sql), append(args, part.args...)
-	}
 	var row Outline
-	var node string
-	var severity int64
+	var node, eventType string
+	var severity, acked int64
 	now, origins := db.Now(), map[string]*Origin{}
 	// Named types would each be converted by reflection.
-	dests := []any{&node, &row.Key, (*string)(&row.Kind), &row.Port, &row.Peer, &row.Object, &row.Text,
-		(*int64)(&row.RaisedAt), (*int64)(&row.ClearedAt), (*int64)(&row.FlappingUntil), &severity, &row.Acked}
+	dests := []any{&node, &row.Key, (*string)(&row.Kind), &row.Port, &row.Peer, &row.Object, &row.Text, &eventType,
+		(*int64)(&row.RaisedAt), (*int64)(&row.ClearedAt), (*int64)(&row.FlappingUntil), &severity, &acked}
 	err = s.db.Each(ctx, dests, func() {
 		if row.Origin = origins[node]; row.Origin == nil {
 			row.Origin = &Origin{Node: node}
 			origins[node] = row.Origin
 		}
-		row.Text, row.Severity, row.Flapping = clip.Bytes(row.Text, maxOutlined), Severity(severity), row.FlappingUntil > cmp.Or(row.ClearedAt, now)
+		row.Text, row.Severity = clip.Bytes(cmp.Or(row.Text, eventType), maxOutlined), Severity(severity)
+		row.Acked, row.Flapping = acked != 0, row.FlappingUntil > cmp.Or(row.ClearedAt, now)
 		alarms = append(alarms, new(row))
-	}, `SELECT node, alarm_key, kind, port, peer, object, COALESCE(NULLIF(cause, ''), event_type), raised_at, cleared_at, flapping_until, severity, acked_at > 0
-		FROM `+table+" WHERE id IN ("+strings.Join(queries, " UNION ALL ")+")", args...)
+	}, `SELECT node, alarm_key, kind, port, peer, object, cause, event_type, raised_at, cleared_at, flapping_until, severity, acked_at
+		FROM `+table+" a WHERE "+where, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -95,7 +95,7 @@ func (s *Store) selection(ctx context.Context, f Filter) (*selection, error) {
 		sel.Add("a.node IN (SELECT node FROM alarm_nodes"+nodes.SQL()+")", nodes.Args...)
 	}
 	sel.indexed = len(nodes.Args) > 0 || f.ofNodes()
-	if len(f.Severities) > 1 { // or SQLite would sort them all, where the index of times gives a page at once
+	if len(f.Severities) > 1 && !s.db.Postgres() { // or SQLite would sort them all, where the index of times gives a page at once
 		db.In(&sel.Where, "a.severity + 0", f.Severities)
 	} else {
 		db.In(&sel.Where, "a.severity", f.Severities)

@@ -127,12 +127,16 @@ func (w network) cables(n *topology.Node, port string) (edges []*topology.Edge) 
 	if n == nil || port == "" {
 		return nil
 	}
-	key, exact := physical(port), parse.PortKey(port)
+	exact := parse.PortKey(port)
+	key := exact
+	if parent := parse.ParentPort(port); parent != port {
+		key = parse.PortKey(parent)
+	}
 	members := w.book.of(n.DeviceID).members[key]
 	for e := range w.g.EdgesAt(n.ID) {
 		if own := e.Port(n.ID).Key; own == exact {
 			return []*topology.Edge{e}
-		} else if own == key || own == key+".0" || slices.Contains(members, own) {
+		} else if strings.TrimSuffix(own, ".0") == key || slices.Contains(members, own) {
 			edges = append(edges, e)
 		}
 	}

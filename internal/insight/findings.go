@@ -86,6 +86,7 @@ func (sc *scene) explain() *scene {
 	sc.findUnreachable()
 	sc.follow()
 	sc.findRest()
+	sc.byPort, sc.powerAlarms = nil, nil // they are large, and only the steps need them
 	return sc
 }
 

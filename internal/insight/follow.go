@@ -100,7 +100,7 @@ func (sc *scene) findRest() {
 		site string
 		kind alarm.Kind
 	}
-	last, size := map[group]*finding{}, sc.fabric.sites
+	last, size := make(map[group]*finding, len(left)), sc.fabric.sites
 	for _, s := range left {
 		key, kind, other := group{spot: s.spot, kind: s.Kind}, Equipment, far(s)
 		switch {

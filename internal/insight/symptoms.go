@@ -109,9 +109,10 @@ type spotKey struct {
 
 // newScene places alarms. If they are the present ones, the links that discovery found missing count too.
 func (w network) newScene(f *fabric, alarms []*alarm.Outline, present bool) *scene {
-	sc := &scene{network: w, fabric: f, byNode: map[*topology.Node]*spot{}, byEdge: map[*topology.Edge]*circuit{}, byPort: map[spotKey]*circuit{}}
+	devices := min(len(alarms), len(w.g.Nodes))
+	sc := &scene{network: w, fabric: f, byNode: make(map[*topology.Node]*spot, devices), byEdge: map[*topology.Edge]*circuit{}, byPort: make(map[spotKey]*circuit, len(alarms))}
 	sc.symptoms = oldestFirst(alarms)
-	origins, sessions := map[string]*spot{}, map[spotKey]*circuit{}
+	origins, sessions := make(map[string]*spot, devices), map[spotKey]*circuit{}
 	for _, s := range sc.symptoms {
 		if s.spot = origins[s.Node]; s.spot == nil {
 			s.spot = sc.spotOf(w.nodeOf(s.Origin))
