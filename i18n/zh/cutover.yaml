@@ -112,7 +112,7 @@
 "No wave is active or under review.": "没有进行中或待复核的批次。"
 "No working service was expected to move.": "没有任何正常业务被预期迁移。"
 "Not accepted": "未通过验收"
-"Not available on some devices: %s.": "部分设备不提供：%s。"
+"Not compared where a device lacks the feature or netx has no parser (%s): %s.": "因设备没有该功能或 netx 没有解析器而未比对（%s）：%s。"
 "Not checked yet": "尚未检查"
 "Not checked": "未能检查"
 "Not on the new device yet: %s.": "新设备上尚不存在：%s。"

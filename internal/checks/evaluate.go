@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -175,17 +174,11 @@ func (j *judge) load(name string) ref.Val {
 	if gap := j.router.net.gap(c.Status); gap != nil {
 		return types.WrapErr(gap)
 	}
-	if j.age(c.CollectedAt); name == "drift" {
+	if j.oldest = earlier(j.oldest, c.CollectedAt); name == "drift" {
 		return j.router.net.drift(c)
 	}
 	j.doc = readDocument(c, j.router.net)
 	return j.doc.root
-}
-
-func (j *judge) age(collected db.Time) {
-	if collected != 0 {
-		j.oldest = min(cmp.Or(j.oldest, collected), collected)
-	}
 }
 
 func (j *judge) sheet(t *parse.Table) (s *sheet) {
@@ -196,7 +189,7 @@ func (j *judge) sheet(t *parse.Table) (s *sheet) {
 		j.sheets[t] = s
 	}
 	if s.gap == nil {
-		j.age(s.collectedAt)
+		j.oldest = earlier(j.oldest, s.collectedAt)
 	}
 	return s
 }

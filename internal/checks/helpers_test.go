@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"netx/internal/db"
+	"netx/internal/db/dbtest"
 	"netx/internal/identity"
 	"netx/internal/inventory"
 	"netx/internal/parse"
@@ -19,16 +20,7 @@ import (
 	"netx/internal/vault"
 )
 
-func must(t interface {
-	Helper()
-	Fatal(...any)
-}, err error,
-) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = dbtest.Must
 
 func want[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()

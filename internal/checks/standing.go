@@ -6,11 +6,9 @@ import (
 	"encoding/gob"
 	"fmt"
 	"slices"
-	"sync"
-
-	"github.com/klauspost/compress/zstd"
 
 	"netx/internal/db"
+	"netx/internal/packed"
 )
 
 // A standing is all that a user knows after a run: what that run found, and what earlier ones found where it didn't
@@ -194,11 +192,11 @@ func pack(value any) ([]byte, error) {
 	if err := gob.NewEncoder(&text).Encode(value); err != nil {
 		return nil, err
 	}
-	return encoder().EncodeAll(text.Bytes(), nil), nil
+	return packed.Pack(text.Bytes()), nil
 }
 
-func unpack(packed []byte, into any) error {
-	text, err := decoder().DecodeAll(packed, nil)
+func unpack(content []byte, into any) error {
+	text, err := packed.Unpack(content)
 	if err == nil {
 		err = gob.NewDecoder(bytes.NewReader(text)).Decode(into)
 	}
@@ -207,15 +205,3 @@ func unpack(packed []byte, into any) error {
 	}
 	return nil
 }
-
-// Neither constructor fails with valid options.
-var (
-	encoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
-		return e
-	})
-	decoder = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
-		return d
-	})
-)

@@ -5,8 +5,6 @@ import (
 	"os"
 
 	"netx/i18n"
-	"netx/internal/cutover"
-	"netx/internal/fault"
 	"netx/tools/bizmonitor"
 )
 
@@ -50,13 +48,7 @@ func (c *waveFinish) Run(e *Env) error {
 	if _, err := c.format(); err != nil {
 		return err
 	}
-	if c.Capture {
-		_, err := e.Call(cutover.CaptureTool, bizmonitor.CaptureInput{Named: c.named(), Phase: cutover.After})
-		if err != nil && !fault.Is(err, "collection_incomplete") { // the verdict says what is missing
-			return err
-		}
-	}
-	if _, err := e.Call("finishCutoverWave", bizmonitor.FinishInput{Named: c.named(), Done: c.Done}); err != nil {
+	if _, err := e.Call("finishCutoverWave", bizmonitor.FinishInput{Named: c.named(), Capture: c.Capture, Done: c.Done}); err != nil {
 		return err
 	}
 	return c.verdict(e, bizmonitor.BoardInput{Named: c.named()})

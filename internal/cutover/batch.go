@@ -59,6 +59,8 @@ func (o Outcome) Unsupported() bool {
 	return o.Failure != nil && o.Failure.Code == parse.Unsupported && o.Table != parse.Interfaces.Name && o.Table != parse.Routes.Name
 }
 
+func (o Outcome) gaveRows() bool { return o.Failure == nil || o.Partly }
+
 // Outcome finds a table's outcome, and reports whether the batch tried it.
 func (b *Batch) Outcome(table string) (Outcome, bool) {
 	if i := slices.IndexFunc(b.Outcomes.V, func(o Outcome) bool { return o.Table == table }); i >= 0 {
@@ -150,9 +152,7 @@ func (s *Store) Batches(ctx context.Context, q BatchQuery) (batches []*Batch, to
 	if q.Baseline {
 		w.Add("baseline")
 	}
-	if q.Phases != nil {
-		w.Add("phase IN (?, ?)", q.Phases[0], q.Phases[len(q.Phases)-1])
-	}
+	db.In(&w, "phase", q.Phases)
 	return page[*Batch](ctx, s.db, "cutover_batches", w, q.Offset, q.Limit)
 }
 

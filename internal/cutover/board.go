@@ -142,11 +142,12 @@ func (b Board) Reasons() (reasons []i18n.Msg) {
 	n, sheets = where(Unfinished, UnfinishedPrevious, Migrating)
 	say(n > 0, i18n.M("Still on the old device: %s.", sheets))
 	say(!s.Maintenance && sum.Red > sum.RedExpected, i18n.M("Red rows outside the plan: %d.", sum.Red-sum.RedExpected))
-	var more, unsupported []string
+	var more, unsupported, lacking []string
 	lines := 0
 	for _, g := range s.Gaps {
 		switch what := metricsOf(g, len(b.Run.Plan.V.Template.Metrics())); {
 		case g.Unsupported:
+			lacking = appendNew(lacking, g.Device)
 			for _, m := range g.Metrics {
 				unsupported = appendNew(unsupported, m)
 			}
@@ -175,7 +176,7 @@ func (b Board) Reasons() (reasons []i18n.Msg) {
 		say(true, i18n.M("%s waived missing data (%s): %s", w.By, strings.TrimSpace(w.Device+" "+w.Metric), w.Reason))
 	}
 	say(s.NotSampled != nil, i18n.M("Left out of fast samples: %s.", few(s.NotSampled)))
-	say(unsupported != nil, i18n.M("Not available on some devices: %s.", few(unsupported)))
+	say(unsupported != nil, i18n.M("Not compared where a device lacks the feature or netx has no parser (%s): %s.", few(lacking), few(unsupported)))
 	var off []string
 	for _, sheet := range b.Run.Plan.V.Template.Sheets {
 		if sheet.Off {
@@ -191,41 +192,4 @@ func metricsOf(g Gap, of int) i18n.Msg {
 		return i18n.M("%d of %d metrics", len(g.Metrics), of)
 	}
 	return i18n.Msg{Literal: strings.Join(g.Metrics, ", ")}
-}
-
-// Title is the verdict in words.
-func (v Verdict) Title() i18n.Msg {
-	return map[Verdict]i18n.Msg{Lost: i18n.M("lost"), Anomaly: i18n.M("down or changed"), Unfinished: i18n.M("not moved"), UnfinishedPrevious: i18n.M("not moved in its wave"),
-		Migrating: i18n.M("moving"), UnexpectedNew: i18n.M("appeared"), AwaitingPeer: i18n.M("awaiting a sample"), Migrated: i18n.M("moved"), MigratedPrevious: i18n.M("moved earlier")}[v]
-}
-
-// Devices names the device that the row is on, or the two that it moves between.
-func (d Diff) Devices() string {
-	if d.From.ID == d.To.ID {
-		return d.From.Name
-	}
-	return d.From.Name + " → " + d.To.Name
-}
-
-// What says what happened to the row.
-func (d Diff) What() i18n.Msg {
-	var changes []string
-	for _, c := range d.Changes {
-		changes = append(changes, c.Field+" "+cmp.Or(c.Before, "—")+" → "+cmp.Or(c.After, "—"))
-	}
-	switch {
-	case changes != nil:
-		return i18n.Msg{Literal: strings.Join(changes, "; ")}
-	case d.Before == nil:
-		return i18n.M("was not in the baseline")
-	case d.Verdict == Unfinished, d.Verdict == UnfinishedPrevious, d.Verdict == Migrating:
-		return i18n.M("still on %s", d.From.Name)
-	case d.After == nil && d.Moved:
-		return i18n.M("absent from %s", d.To.Name)
-	case d.After == nil:
-		return i18n.M("no longer there")
-	case d.WasStatus != d.NewStatus:
-		return i18n.Msg{Literal: d.WasStatus + " → " + d.NewStatus}
-	}
-	return i18n.Msg{Literal: d.NewKey}
 }

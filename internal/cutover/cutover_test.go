@@ -331,6 +331,14 @@ func TestAWaiverCoversMissingDataAndNoRedRow(t *testing.T) {
 	b.want(id, cutover.Unknown)
 	b.must(b.Waive(t.Context(), id, cutover.Waiver{Device: "OLD", Reason: "It is in its crate.", By: "mei"}))
 	b.want(id, cutover.Rejected, "lost arp 10.0.0.2|GigabitEthernet0/2")
+	_, err := b.Capture(t.Context(), id, cutover.Capture{Phase: cutover.After, Logs: []cutover.Log{logOf("old", "no session")}})
+	b.must(err)
+	run := b.want(id, cutover.Rejected, "lost arp 10.0.0.2|GigabitEthernet0/2").Run
+	lost, err := b.Diff(t.Context(), run, "arp", 1)
+	b.must(err)
+	if e, err := b.Prover(run, 100).Prove(t.Context(), lost); err != nil || !e.After.Absent || e.Left.Absent {
+		t.Error("a row is absent only from a table that was read:", e, err)
+	}
 	b.capture(id, cutover.After, edge("new", hosts...))
 	if reasons := fmt.Sprint(b.want(id, cutover.Accepted).Reasons()); !strings.Contains(reasons, "mei waived missing data (old): It is in its crate.") {
 		t.Error(reasons)
@@ -338,7 +346,7 @@ func TestAWaiverCoversMissingDataAndNoRedRow(t *testing.T) {
 
 	id = b.create([]sim.Router{edge("old")}, []sim.Router{edge("old")}, "", arpOnly)
 	b.capture(id, cutover.Before, edge("old", hosts...))
-	_, err := b.Capture(t.Context(), id, cutover.Capture{Phase: cutover.After, Logs: []cutover.Log{logOf("old", "no session")}})
+	_, err = b.Capture(t.Context(), id, cutover.Capture{Phase: cutover.After, Logs: []cutover.Log{logOf("old", "no session")}})
 	b.must(err)
 	b.must(b.Waive(t.Context(), id, cutover.Waiver{Metric: "arp", Reason: "All of it.", By: "mei"}))
 	b.want(id, cutover.Unknown) // nothing at all was checked

@@ -27,7 +27,7 @@ type Proof struct {
 	Outcome   Outcome
 	CommandID string // the table's name alone if the line wasn't looked for
 	Command   string
-	Absent    bool   // the batch has no such row
+	Absent    bool   // the batch read the table, and has no such row
 	Find      string // a word to search the output for
 	Line      int    // from 1; zero if unknown
 	Text      string // of that line
@@ -90,7 +90,7 @@ func (p *Prover) Prove(ctx context.Context, d Diff) (e Evidence, err error) {
 }
 
 func (p *Prover) prove(ctx context.Context, d Diff, m Member, batchID string, values map[string]string) (proof Proof, err error) {
-	proof = Proof{Device: m, Absent: values == nil, CommandID: d.Sheet.Table}
+	proof = Proof{Device: m, CommandID: d.Sheet.Table}
 	if batchID == "" {
 		return proof, nil
 	}
@@ -106,7 +106,9 @@ func (p *Prover) prove(ctx context.Context, d Diff, m Member, batchID string, va
 		}
 	}
 	proof.Batch, proof.Find = p.batches[batchID], searchWord(like)
-	if proof.Outcome, _ = proof.Batch.Outcome(d.Sheet.Table); proof.Outcome.Rows > p.maxRows || len(proof.Outcome.Commands) == 0 {
+	outcome, tried := proof.Batch.Outcome(d.Sheet.Table)
+	proof.Outcome, proof.Absent = outcome, values == nil && tried && outcome.gaveRows()
+	if outcome.Rows > p.maxRows || len(outcome.Commands) == 0 {
 		return proof, nil
 	}
 	table, key := parse.TableNamed(d.Sheet.Table), batchID+d.Sheet.Table

@@ -8,57 +8,6 @@ import (
 	"netx/internal/parse"
 )
 
-// Kind is how a row on one device compares with that device's baseline. It is empty for a row that was never there.
-type Kind string
-
-// The kinds.
-const (
-	Unchanged Kind = "unchanged"
-	Changed   Kind = "changed"
-	Added     Kind = "added"
-	Removed   Kind = "removed"
-)
-
-// Verdict is the judgement of one row.
-type Verdict string
-
-// The verdicts.
-const (
-	Lost               Verdict = "lost"
-	Anomaly            Verdict = "anomaly"
-	Unfinished         Verdict = "unfinished"
-	UnfinishedPrevious Verdict = "unfinished_previous"
-	Migrating          Verdict = "migrating"
-	UnexpectedNew      Verdict = "unexpected_new"
-	AwaitingPeer       Verdict = "awaiting_peer"
-	Migrated           Verdict = "migrated"
-	MigratedPrevious   Verdict = "migrated_previous"
-)
-
-// Verdicts is all of them, worst first, which is the order of a sheet's rows.
-var Verdicts = []Verdict{Lost, Anomaly, Unfinished, UnfinishedPrevious, Migrating, UnexpectedNew, AwaitingPeer, Migrated, MigratedPrevious}
-
-// The colours.
-const (
-	Red    = "red"
-	Yellow = "yellow"
-	Gray   = "gray"
-	Green  = "green"
-)
-
-// Color is the verdict's colour.
-func (v Verdict) Color() string {
-	switch v {
-	case Migrated, MigratedPrevious:
-		return Green
-	case Migrating, UnexpectedNew:
-		return Yellow
-	case AwaitingPeer:
-		return Gray
-	}
-	return Red
-}
-
 // A view is one router's rows of one sheet, before and now.
 type view struct {
 	charter

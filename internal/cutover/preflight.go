@@ -69,7 +69,7 @@ func (s *Store) preflight(ctx context.Context, c *Cutover, w *Wave) (*Preflight,
 			if m.baseline == nil || m.partners == nil {
 				break
 			}
-			if o, tried := m.baseline.Outcome(r.Table); !tried || o.Failure != nil && !o.Partly {
+			if o, tried := m.baseline.Outcome(r.Table); !tried || !o.gaveRows() {
 				continue
 			}
 			x, err := s.index(ctx, r, m, m.baseline)

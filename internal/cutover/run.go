@@ -259,7 +259,7 @@ func (e *evaluation) outcomes(v *view) (before, now Outcome) {
 		if !tried {
 			continue
 		}
-		if now, v.sample, e.used = o, b, appendNew(e.used, b); (o.Failure == nil || o.Partly) && e.newest.Sub(b.EndedAt) > maxSkew {
+		if now, v.sample, e.used = o, b, appendNew(e.used, b); o.gaveRows() && e.newest.Sub(b.EndedAt) > maxSkew {
 			now = Outcome{Failure: oldSample}
 		}
 		if source := &e.summary.Sources[v.number]; b.ID != source.Latest {

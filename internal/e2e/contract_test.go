@@ -67,7 +67,7 @@ func TestImportsPointDown(t *testing.T) {
 		"tools",
 		"skills inventory device alarm state topology cutover insight checks workspace identity oauth audit backup doctor netbox",
 		"rbac db jobs schedule terminal usersql vault throttle sim labtest",
-		"i18n clip fault cliguard redact platform parse layout render selector tabular when linkfile property",
+		"i18n clip packed fault cliguard redact platform parse layout render selector tabular when linkfile property",
 	}
 	only := map[string]string{"github.com/modelcontextprotocol/go-sdk/mcp": "server", "github.com/casbin/casbin/v2": "rbac"}
 	area := func(path string) string {

@@ -196,6 +196,8 @@ lost ip_route acc-2 default|198.18.0.0/24`)
 		n.Run("user", "add", "planner", "--role", "user", "--scopes", "biz-monitor:read,ops:write")
 		_, said, _ = n.Try("", "--user", "planner", "cutover", "capture", "CHG-1", "after")
 		wantText(t, said, "ne:exec")
+		_, said, _ = n.Try("", "--user", "planner", "cutover", "wave", "finish", "CHG-1")
+		wantText(t, said, "ne:exec")
 		n.Run("cutover", "delete", "CHG-1")
 		c.Fail("run_not_found", "getBizMonitorDiffs", map[string]any{"run_id": board.Get("run.id").Str})
 	})
@@ -228,7 +230,7 @@ func TestALimitedAccountsRejectionsAreUnknownToACutover(t *testing.T) {
 	wantText(t, n.Run("cutover", "waive", "limited", "--metric", "arp, nd6_cache,bgp_peer", "--reason", "It has no BGP or IPv6."), `"verdict":"rejected"`, "Lost: 1 arp")
 
 	router.SetOutput("show running-config", config)
-	wantText(t, maintain("full").Raw, `"verdict":"accepted"`, "Not available on some devices: bgp_peer")
+	wantText(t, maintain("full").Raw, `"verdict":"accepted"`, "has no parser (core-1): bgp_peer")
 	for _, id := range n.JSON("cutover", "captures", "full").Get("#.id").Array() { // reading it takes another scope
 		out, said, _ := n.Try("", "call", "getBizCollectCommandRaw", `{"batch_id":"`+id.Str+`","command_id":"config"}`)
 		wantText(t, out+said, "command_not_found")

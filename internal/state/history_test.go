@@ -31,16 +31,7 @@ func newStore(t *testing.T, d *db.DB) *Store {
 	return s
 }
 
-func must(t interface {
-	Helper()
-	Fatal(...any)
-}, err error,
-) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = dbtest.Must
 
 func addDevice(t *testing.T, s *Store, name string) *inventory.Device {
 	_, err := s.inventory.Add(t.Context(), inventory.Settings{Name: &name, Host: new("192.0.2.1"), Platform: new("frr"), Username: new("u"), Password: new("p")})

@@ -27,14 +27,7 @@ func cutoverPages() []*page {
 			actions: map[string]action{"create": createCutover}},
 		{path: "/cutovers/{id}", title: title, template: "cutover", load: loadCutoverBoard, actions: map[string]action{
 			"capture": captureCutover,
-			"finish": func(r *request) (any, error) {
-				if r.PostFormValue("capture") != "" {
-					if _, err := run[any](r, cutover.CaptureTool, fields{"name": r.PathValue("id"), "phase": "after"}); err != nil && !fault.Is(err, "collection_incomplete") {
-						return nil, err
-					}
-				}
-				return onCutover("finishCutoverWave", i18n.Msg{}, "done")(r)
-			},
+			"finish":  onCutover("finishCutoverWave", i18n.Msg{}, "capture", "done"),
 			"waive":   onCutover("waiveCutover", i18n.M("The waiver is recorded."), "device", "metric", "reason"),
 			"resolve": onCutover("resolveCutoverTickets", i18n.M("Resolved."), "ticket", "note"),
 		}},

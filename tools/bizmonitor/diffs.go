@@ -35,7 +35,7 @@ type proof struct {
 func wireProof(p cutover.Proof) *proof {
 	out := &proof{Device: NE{Name: p.Device.Name}, Absent: p.Absent, Line: p.Line, Text: p.Text}
 	if p.Batch == nil {
-		out.Collect.Status, out.Absent = "missing", false
+		out.Collect.Status = "missing"
 		return out
 	}
 	out.Collect.BatchID, out.Collect.CollectedAt, out.Collect.Status = p.Batch.ID, p.Batch.EndedAt, parseStatus(p.Outcome)

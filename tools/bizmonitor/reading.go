@@ -118,7 +118,10 @@ func (g Group) reading() []*tools.Tool {
 			if err != nil {
 				return "", err
 			}
-			text, err := map[string]func() ([]byte, error){"template": c.Plan.V.Template.YAML, "port-map": c.Plan.V.PortMapCSV}[in.What]()
+			if in.What == "port-map" {
+				return tools.Text(c.Plan.V.PortMapCSV()), nil
+			}
+			text, err := c.Plan.V.Template.YAML()
 			return tools.Text(text), err
 		}),
 	}
