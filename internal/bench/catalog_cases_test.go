@@ -132,9 +132,9 @@ const (
 var commandUses = map[string][]use{
 	"serve":               {{skip: "it has the row start"}},
 	"migrate-db":          {{skip: "it has a row under PostgreSQL"}},
-	"import netbox":       {{skip: "it needs a NetBox"}},
-	"app revoke":          {{skip: "it needs an app that a person has connected"}},
-	"device trust":        {{skip: "it needs a changed host key"}},
+	"import netbox":       {{with: "import netbox $netbox --username ro --password-stdin <a-Password-1", scans: theFile}},
+	"app revoke":          {{with: "app revoke $grant"}},
+	"device trust":        {{with: "device trust $ios $offered"}},
 	"import devices":      {{with: "import devices devices.csv", scans: theFile}},
 	"import alarms":       {{with: "import alarms alarms.csv", scans: theFile}},
 	"import nes":          {{with: "import nes nes.csv", scans: theFile}},
@@ -236,6 +236,12 @@ func (t *trial) expand(text string) string {
 		case "host":
 			hosts := t.network.Hosts()
 			return hosts[t.random.IntN(len(hosts))].IP
+		case "netbox":
+			return t.netbox()
+		case "grant":
+			return t.connectApp()
+		case "offered":
+			return t.offeredKey()
 		case "ios":
 			return t.ios
 		case "job":

@@ -28,13 +28,14 @@ import (
 // trial is an estate that is being served, with a way in through each door.
 type trial struct {
 	*estate
-	server  *netxtest.Server
-	mcp     *netxtest.Client
-	browser *http.Client
-	random  *rand.Rand
-	ios     string // a router that takes "show version"
-	serial  int
-	cutover func() map[string]string // the names and ids of one, which its first use makes
+	server      *netxtest.Server
+	mcp         *netxtest.Client
+	browser     *http.Client
+	random      *rand.Rand
+	ios         string // a router that takes "show version"
+	serial      int
+	databaseURL string
+	cutover     func() map[string]string // the names and ids of one, which its first use makes
 }
 
 // sample is what one call cost.
@@ -124,11 +125,14 @@ func (t *trial) runCommands(line string) (s sample, err error) {
 	return s, err
 }
 
+// plus stands for a + that is no space.
+const plus = "%2B"
+
 func (e *estate) runCommand(command string) (s sample, err error) {
 	command, input, _ := strings.Cut(command, " <")
 	words := strings.Fields(command)
 	for i := range words {
-		words[i] = strings.ReplaceAll(words[i], "+", " ")
+		words[i] = strings.NewReplacer("+", " ", plus, "+").Replace(words[i])
 	}
 	var out, complaints bytes.Buffer
 	cmd := e.Command(words...)

@@ -123,7 +123,7 @@ func timeEverything(b *testing.B, size int, postgres bool) (figures []figure) {
 		s, err := t.runCommand("migrate-db --to " + url)
 		must(b, err)
 		figures = append(figures, figure{job{door: "cli", name: "migrate-db", use: use{scans: allData}}, s, s.ms})
-		t.Env = append(t.Env, "NETX_DATABASE_URL="+url)
+		t.Env, t.databaseURL = append(t.Env, "NETX_DATABASE_URL="+url), url
 		_, err = dbtest.Open(b, "", url).Exec(b.Context(), `VACUUM ANALYZE`) // as autovacuum would within a minute
 		must(b, err)
 	}
