@@ -57,6 +57,9 @@ const batch = 384
 // wideFrom is the number of nodes beyond which the cores share one start, and not several.
 const wideFrom = 1200
 
+// tiledFrom is the number of nodes beyond which a drawing outgrows the processor's cache.
+const tiledFrom = 12_000
+
 func (r *run) newAnnealer(d *drawing, peeled *peeling, seed uint64) *annealer {
 	a := &annealer{run: r, d: d, peeled: peeled, dice: newDice(r.Seed, seed), wide: len(d.at) > wideFrom, budget: math.MaxInt, tries: 12}
 	if len(d.at) > smallMap {
@@ -91,12 +94,13 @@ func (a *annealer) work() (sum int) {
 
 // cool sweeps until the rounds or the work for them are used up. Before each, it tells set how far it is, from 0 to 1.
 func (a *annealer) cool(rounds int, set func(t float64)) {
-	// A sparse network takes far less than this. A dense one gets fewer rounds.
-	start, allowed := a.work(), rounds*(len(a.steps)+50)*1500
+	// A sparse network takes far less than this. A dense one gets fewer rounds, and fewer still if it is large.
+	perStep := max(700, min(1500, 1500*wideFrom/len(a.d.at)))
+	start, allowed := a.work(), a.afford(rounds*(len(a.steps)+50)*perStep)
 	for round, t := 0, 0.0; t < 1 && !a.stopped(); round++ {
 		t = min(1, max(float64(round)/float64(max(rounds-1, 1)), float64(a.work()-start)/float64(allowed)))
 		set(t)
-		a.budget = a.work() + max(allowed/4, 1<<24)
+		a.budget = a.work() + max(allowed/4, a.afford(1<<24))
 		a.sweep()
 	}
 }
@@ -104,6 +108,9 @@ func (a *annealer) cool(rounds int, set func(t float64)) {
 // sweep goes through the steps once, and returns how many moves it made.
 func (a *annealer) sweep() (made int) {
 	shuffle(&a.dice, a.steps)
+	if len(a.d.at) > tiledFrom {
+		a.byTile()
+	}
 	seed, size, first := a.dice.next(), 1, a.probes[0]
 	if a.wide {
 		size = batch
@@ -133,6 +140,26 @@ func (a *annealer) sweep() (made int) {
 		}
 	}
 	return made
+}
+
+// byTile orders the steps by squares of about a thousand nodes, so that what they look at stays in the processor's cache.
+func (a *annealer) byTile() {
+	box, across := Bounds(a.d.at), int(math.Sqrt(float64(len(a.d.at))/1000))+1
+	size, tiles := box.Size().plus(Point{1, 1}), make([][]step, across*across)
+	for _, s := range a.steps {
+		v := s.id
+		switch s.kind {
+		case rehang:
+			v = a.peeled.ears[s.id].a
+		case swing:
+			v = a.swings[s.id].a
+		}
+		p := a.d.at[v].minus(box.Min).times(float64(across))
+		tile := &tiles[int(p.Y/size.Y)*across+int(p.X/size.X)]
+		*tile = append(*tile, s)
+	}
+	shuffle(&a.dice, tiles)
+	a.steps = slices.Concat(tiles...)
 }
 
 // commit makes a move. With check it prices it again first, since other moves may have come between.

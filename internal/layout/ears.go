@@ -213,28 +213,33 @@ func (p *peeling) nodesOf(out, ears []int32) []int32 {
 
 // hang finds the cheapest of some random shapes for a lifted ear, and leaves it in p.best.
 func (p *probe) hang(e *ear, tries int, bound float64) float64 {
-	a, _ := p.where(e.a)
-	b := a
-	if e.b != none {
-		b, _ = p.where(e.b)
-	}
 	for range tries {
-		p.cand = slices.Grow(p.cand[:0], len(e.nodes))[:len(e.nodes)]
-		step := LinkLength * p.ease * p.between(0.8, 1.1)
-		reach := p.want[p.adj[e.nodes[0]][0].link]
-		switch {
-		case e.b == none:
-			p.spur(a, step, reach)
-		case e.a != e.b && p.below(2) == 0:
-			p.bow(a, b, step)
-		default:
-			p.row(a, b, step, reach)
-		}
+		p.shape(e)
 		if c := p.cost(e.nodes, p.cand, bound); c < bound {
 			bound, p.best, p.cand = c, p.cand, p.best
 		}
 	}
 	return bound
+}
+
+// shape leaves a random shape for an ear in p.cand.
+func (p *probe) shape(e *ear) {
+	a, _ := p.where(e.a)
+	b := a
+	if e.b != none {
+		b, _ = p.where(e.b)
+	}
+	p.cand = slices.Grow(p.cand[:0], len(e.nodes))[:len(e.nodes)]
+	step := LinkLength * p.ease * p.between(0.8, 1.1)
+	reach := p.want[p.adj[e.nodes[0]][0].link]
+	switch {
+	case e.b == none:
+		p.spur(a, step, reach)
+	case e.a != e.b && p.below(2) == 0:
+		p.bow(a, b, step)
+	default:
+		p.row(a, b, step, reach)
+	}
 }
 
 func (p *probe) spur(from Point, step, reach float64) {

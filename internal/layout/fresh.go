@@ -16,7 +16,7 @@ func (r *run) fresh(d *drawing) {
 	d.setWants()
 	peeled, dice := peel(d.network, d.fixed), newDice(r.Seed)
 	roomy := d.clone()
-	crowding := roomy.makeRoom(filled(n, 1.0), &dice)
+	crowding := roomy.makeRoom(filled(n, 1.0), 1, &dice)
 	hanging := 0
 	for _, e := range peeled.ears {
 		hanging += len(e.nodes)
@@ -103,6 +103,9 @@ func (r *run) attempt(d *drawing, peeled *peeling, bySites bool, seed uint64, ro
 		if len(d.at) <= smallMap { // with few sites, stress would pull their chains out of their nests
 			plan.stress = 2.5
 		}
+		if median > LinkLength { // a dense network's sites need the room that they were given, however few hops apart
+			median, plan.stress = max(median, d.medianLink()), 0
+		}
 		for i := range a.swings {
 			a.steps = append(a.steps, step{swing, int32(i)})
 		}
@@ -181,7 +184,7 @@ func (a *annealer) settle() {
 		if d.eachOverlap(func(_, _ int32) { overlaps++ }); overlaps == 0 || a.stopped() {
 			break
 		}
-		d.squeeze, a.budget = 0.3*float64(round+1), a.work()+1<<24
+		d.squeeze, a.budget = 0.3*float64(round+1), a.work()+a.afford(1<<24)
 		a.sweep()
 	}
 	a.separate(d)

@@ -120,6 +120,22 @@ func TestASmallNetworkWithTiersStandsInRows(t *testing.T) {
 	}
 }
 
+func TestManySitesOnTwoCoresGetRoom(t *testing.T) {
+	const sites = 60
+	g := linked(2+10*sites, 0, 1)
+	for s := range sites {
+		g.Links = append(g.Links, layout.Link{A: 0, B: 2 + s}, layout.Link{A: 1, B: 2 + s})
+	}
+	for v := 2 + sites; v < len(g.Nodes); v++ {
+		g.Links = append(g.Links, layout.Link{A: v, B: 2 + v%sites}, layout.Link{A: v, B: 2 + (v+1)%sites})
+	}
+	f := faults(t, g, arrange(t, g, layout.Options{}).At)
+	t.Log(f)
+	if f.Overlaps > 0 || f.Crossings > len(g.Links) {
+		t.Errorf("%+v", f)
+	}
+}
+
 func TestCoresAndLinkOrderChangeNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, size := range []int{90, 1300} { // several starts at once, and several moves at once

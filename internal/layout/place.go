@@ -123,7 +123,7 @@ func (r *run) grow(d *drawing, components [][]int32) {
 			}
 		}
 	}
-	r.hangAll(p, peeled, 40)
+	r.hangAll(p, peeled)
 	last := 0.0
 	a.cool(int(r.Effort*min(60, 20+3000/float64(added)))+2, func(t float64) {
 		a.heat, d.overlap = 0.1*(1-t), 3+8*t
@@ -167,7 +167,7 @@ func (r *run) fit(d *drawing, nodes, old []int32) {
 
 // vacancy is the cheapest of a few free spots for v, looked for in ever wider circles around a point.
 func (r *run) vacancy(p *probe, v int32, near Point, radius float64, spots int) Point {
-	if r.stopped() || p.work > 1<<28 {
+	if r.stopped() || p.work > r.afford(1<<24+4000*len(p.at)) {
 		spots = 1
 	}
 	group, best, bound := []int32{v}, near, math.Inf(1)

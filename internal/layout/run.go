@@ -51,6 +51,9 @@ func (r *run) start(g Graph, net *network) *drawing {
 	return d
 }
 
+// afford is how much of some work a hasty run may do.
+func (r *run) afford(work int) int { return int(float64(work) * min(1, 2*r.Effort)) }
+
 func (r *run) stopped() bool {
 	if r.ctx.Err() != nil {
 		r.cut.Store(true)

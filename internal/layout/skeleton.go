@@ -125,7 +125,10 @@ func (r *run) build(s *skeleton, seed uint64, rounds int) {
 	d, dice := s.fine, newDice(r.Seed, seed, 1)
 	c, mass := s.coarse()
 	if len(c.links) > 0 {
-		c.makeRoom(mass, &dice)
+		c.makeRoom(mass, 1, &dice)
+		// The paths may now all take a second core, whose links are still short.
+		for again, round := dice, 0; round < 4 && c.makeRoom(mass, 2, &again) > 2; round++ {
+		}
 		r.spread(c, &dice)
 		c.level()
 		copy(c.anchor, c.at)
@@ -188,11 +191,11 @@ func (r *run) build(s *skeleton, seed uint64, rounds int) {
 			d.anchor[v], d.pull[v] = d.at[v], 0.05/LinkLength
 		}
 	}
-	r.hangAll(p, s.peeling, 40)
+	r.hangAll(p, s.peeling)
 }
 
 // hangAll places the ears that are not yet placed, each as soon as its ends are, and short ones first so that they nest.
-func (r *run) hangAll(p *probe, peeled *peeling, tries int) {
+func (r *run) hangAll(p *probe, peeled *peeling) {
 	depth, order := make([]int, len(peeled.ears)), make([]int, len(peeled.ears))
 	for i, e := range peeled.ears {
 		order[i] = i
@@ -212,11 +215,13 @@ func (r *run) hangAll(p *probe, peeled *peeling, tries int) {
 		if p.placed[e.nodes[0]] {
 			continue
 		}
-		if r.stopped() || p.work > 1<<24+k*200_000 {
-			tries = 1
-		}
 		p.lift(e.nodes)
-		p.hang(e, tries, math.Inf(1))
+		if r.stopped() || p.work > r.afford(1<<24+k*20_000) {
+			p.shape(e)
+			p.move(e.nodes, p.cand)
+			continue
+		}
+		p.hang(e, 40, math.Inf(1))
 		p.move(e.nodes, p.best)
 	}
 }

@@ -15,6 +15,7 @@ const (
 	allPairsUpTo = 450
 	pivots       = 64
 	nearest      = 24
+	manyCables   = 8
 )
 
 // spread places a connected drawing so that distances on the page follow distances along its links,
@@ -27,6 +28,13 @@ func (r *run) spread(d *drawing, dice *dice) {
 		return spring{i, j, float32(dist), float32(1 / (dist * dist)), float32(1 / (dist * dist))}
 	}
 	var springs []spring
+	for e, l := range d.links {
+		for range min(int(d.cables[e])/manyCables, 8) { // two sites that share much stay together, though a hub is near both
+			w := float32(d.cables[e] / (d.want[e] * d.want[e]))
+			springs = append(springs, spring{l[0], l[1], float32(d.want[e]), w, w})
+		}
+	}
+	tight := len(springs)
 	for v := range d.at {
 		d.at[v], d.placed[v] = dice.inDisc().times(LinkLength*math.Sqrt(float64(n))), true
 	}
@@ -61,7 +69,8 @@ func (r *run) spread(d *drawing, dice *dice) {
 		region[o]++
 	}
 	var frame []spring
-	for k, s := range springs {
+	for k := tight; k < len(springs); k++ {
+		s := springs[k]
 		if owner[s.j] == s.j {
 			frame = append(frame, s)
 		}
@@ -114,8 +123,8 @@ func (r *run) relax(at []Point, springs []spring, rounds int, heat float64, dice
 
 // makeRoom lengthens the links that carry most paths until the nodes, each with its mass, fit on the
 // page. A carrier's network has too many nodes within a few hops of its core for links of one length.
-// It returns how many times too small the page was.
-func (d *drawing) makeRoom(mass []float64, dice *dice) float64 {
+// It returns how many times too small the page was, and changes nothing if that is tolerated.
+func (d *drawing) makeRoom(mass []float64, tolerated float64, dice *dice) float64 {
 	n, total := len(d.at), 0.0
 	for _, m := range mass {
 		total += m
@@ -144,7 +153,7 @@ func (d *drawing) makeRoom(mass []float64, dice *dice) float64 {
 	roomPerNode := min(115_000, 50_000+30*total)
 	need := 0.9 * math.Sqrt(total*roomPerNode/math.Pi) // the mean distance in a disc with room for all
 	crowding := need / meanDistance(0)
-	if crowding <= 1 {
+	if crowding <= tolerated {
 		return crowding
 	}
 	lo, hi := 0.0, 50*LinkLength
