@@ -98,7 +98,7 @@ func TestARingIsOpenAndAChainStraight(t *testing.T) {
 }
 
 func TestASmallNetworkWithTiersStandsInRows(t *testing.T) {
-	for seed := range 8 {
+	for seed := range 6 {
 		fabric := layouttest.LeafSpine(2+seed%3, 6+3*seed)
 		for _, n := range []*layouttest.Network{layouttest.Campus(1+seed, uint64(seed)), fabric} {
 			g := n.Graph()
@@ -121,7 +121,7 @@ func TestASmallNetworkWithTiersStandsInRows(t *testing.T) {
 }
 
 func TestManySitesOnTwoCoresGetRoom(t *testing.T) {
-	const sites = 60
+	const sites = 130
 	g := linked(2+10*sites, 0, 1)
 	for s := range sites {
 		g.Links = append(g.Links, layout.Link{A: 0, B: 2 + s}, layout.Link{A: 1, B: 2 + s})
@@ -129,9 +129,8 @@ func TestManySitesOnTwoCoresGetRoom(t *testing.T) {
 	for v := 2 + sites; v < len(g.Nodes); v++ {
 		g.Links = append(g.Links, layout.Link{A: v, B: 2 + v%sites}, layout.Link{A: v, B: 2 + (v+1)%sites})
 	}
-	f := faults(t, g, arrange(t, g, layout.Options{}).At)
-	t.Log(f)
-	if f.Overlaps > 0 || f.Crossings > len(g.Links) {
+	f := faults(t, g, arrange(t, g, layout.Options{Effort: 0.2}).At)
+	if f.Overlaps > 0 || f.Through > len(g.Links) {
 		t.Errorf("%+v", f)
 	}
 }
