@@ -31,7 +31,7 @@
 "The selector term %q has no value.": "选择器条件 %q 没有值。"
 "Use a glob or a tag in place of so many names.": "请用通配符或标签代替这么多名称。"
 "%s is missing, or is not the key that this database was set up with.": "%s 不存在，或不是此数据库初始化时使用的密钥。"
-"Copy the original file there, or point NETX_KEY_FILE at it. Every replica needs the same one.": "请把原文件复制到该位置，或用 NETX_KEY_FILE 指向它。所有副本必须使用同一密钥。"
+"Copy the original file there, or point NETX_MASTER_KEY_FILE at it. Every replica needs the same one.": "请把原文件复制到该位置，或用 NETX_MASTER_KEY_FILE 指向它。所有副本必须使用同一密钥。"
 "Restore the original file or, for a new database, delete it so that netx creates one.": "请恢复原文件；若是新数据库，可删除它让 netx 重新生成。"
 "The key in %s has fewer than 32 characters.": "%s 中的密钥不足 32 个字符。"
 "%q is not a time.": "%q 不是有效时间。"

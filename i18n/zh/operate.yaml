@@ -9,7 +9,7 @@
 "This installation has moved to PostgreSQL.": "此安装已迁移到 PostgreSQL。"
 "Set NETX_DATABASE_URL. To go back to SQLite as it was before the move, delete %s.": "请设置 NETX_DATABASE_URL。若要退回迁移前的 SQLite 数据，请删除 %s。"
 "There is no netx installation here: %s is missing.": "这里没有安装 netx：缺少 %s。"
-"Give this command the server's NETX_DATA_DIR, NETX_DATABASE_URL and NETX_KEY_FILE. `netx serve` starts a new installation.": "请为此命令设置与服务器相同的 NETX_DATA_DIR、NETX_DATABASE_URL 和 NETX_KEY_FILE。`netx serve` 会创建新的安装。"
+"Give this command the server's NETX_DATA_DIR, NETX_DATABASE_URL and NETX_MASTER_KEY_FILE. `netx serve` starts a new installation.": "请为此命令设置与服务器相同的 NETX_DATA_DIR、NETX_DATABASE_URL 和 NETX_MASTER_KEY_FILE。`netx serve` 会创建新的安装。"
 "This can be done only from the command line.": "此操作只能在命令行执行。"
 "Run netx on the server.": "请在服务器上运行 netx。"
 

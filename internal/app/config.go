@@ -17,7 +17,7 @@ import (
 type Config struct {
 	DataDir     string `default:"./data" placeholder:"DIR" help:"Where netx keeps its database and keys."`
 	DatabaseURL string `placeholder:"URL" help:"A PostgreSQL URL. Without one, netx uses SQLite in the data directory."`
-	KeyFile     string `placeholder:"FILE" help:"The master key that encrypts stored logins (<data>/auth/master_key)."`
+	KeyFile     string `name:"master-key-file" placeholder:"FILE" help:"The master key that encrypts stored logins (<data>/auth/master_key)."`
 	SkillsRoot  string `default:"./skills" placeholder:"DIR" help:"Skills on disk. They replace built-in ones of the same name."`
 	TextFSMDir  string `name:"textfsm-dir" placeholder:"DIR" help:"TextFSM templates with an index, for commands that netx has no parser for."`
 	Lang        string `default:"en" placeholder:"en|zh" help:"The language of descriptions and errors, unless a request asks for another."`
@@ -123,7 +123,7 @@ func (c *Config) Installed() error {
 	_, err := os.Stat(path)
 	if errors.Is(err, os.ErrNotExist) {
 		return fault.NotFound("not_installed", "There is no netx installation here: %s is missing.", path).
-			Hint("Give this command the server's NETX_DATA_DIR, NETX_DATABASE_URL and NETX_KEY_FILE. `netx serve` starts a new installation.")
+			Hint("Give this command the server's NETX_DATA_DIR, NETX_DATABASE_URL and NETX_MASTER_KEY_FILE. `netx serve` starts a new installation.")
 	}
 	return err
 }

@@ -48,10 +48,11 @@ type LoginFlags struct {
 	Username            *string `help:"The account to log in with."`
 	PasswordStdin       bool    `help:"Read the password from standard input."`
 	EnablePasswordStdin bool    `help:"Read the enable password from the next line."`
-	SSHKey              *string `placeholder:"FILE" help:"A private key to log in with. netx stores a copy."`
+	KeyFile             *string `placeholder:"FILE" help:"A private key to log in with. netx stores a copy."`
 	JumpHost            *string `placeholder:"[USER@]HOST[:PORT]" help:"An SSH host to go through."`
+	JumpUsername        *string `help:"The account on the jump host, unless it is the device's."`
 	JumpPasswordStdin   bool    `help:"Read the jump host's password from the next line."`
-	JumpKey             *string `placeholder:"FILE" help:"A private key for the jump host."`
+	JumpKeyFile         *string `placeholder:"FILE" help:"A private key for the jump host."`
 	Encoding            *string `help:"The encoding of its output, such as gbk."`
 	LegacySSH           *bool   `negatable:"" help:"Also offer SHA-1 key exchanges and CBC ciphers."`
 	Area                *string `help:"Its site or region."`
@@ -62,8 +63,9 @@ type LoginFlags struct {
 
 func (f LoginFlags) settings() (admin.DeviceSettings, error) {
 	s := admin.DeviceSettings{Port: f.Port, Platform: f.Platform, Protocol: f.Protocol, Username: f.Username,
-		JumpHost: f.JumpHost, Encoding: f.Encoding, LegacySSH: f.LegacySSH, Area: f.Area, Role: f.Role, Tags: f.Tags, Remark: f.Remark}
-	for field, path := range map[**string]*string{&s.PrivateKey: f.SSHKey, &s.JumpPrivateKey: f.JumpKey} {
+		JumpHost: f.JumpHost, JumpUsername: f.JumpUsername, Encoding: f.Encoding,
+		LegacySSH: f.LegacySSH, Area: f.Area, Role: f.Role, Tags: f.Tags, Remark: f.Remark}
+	for field, path := range map[**string]*string{&s.PrivateKey: f.KeyFile, &s.JumpPrivateKey: f.JumpKeyFile} {
 		if *field = path; path != nil && *path != "" {
 			key, err := admin.ReadKey(".", *path)
 			if err != nil {

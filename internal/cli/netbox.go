@@ -19,7 +19,7 @@ type importNetbox struct {
 	Port                *int    `help:"Their SSH port (22)."`
 	PasswordStdin       bool    `help:"Read their password from standard input."`
 	EnablePasswordStdin bool    `help:"Read the enable password from the next line."`
-	SSHKey              *string `placeholder:"FILE" help:"A private key to log in with. netx stores a copy."`
+	KeyFile             *string `placeholder:"FILE" help:"A private key to log in with. netx stores a copy."`
 	JumpHost            *string `placeholder:"[USER@]HOST[:PORT]" help:"An SSH host to go through."`
 }
 
@@ -29,7 +29,7 @@ func (c *importNetbox) Run(e *Env) error {
 		return fault.Invalid("token_missing", "There is no NetBox token.").Hint("Set NETX_NETBOX_TOKEN to a token that may view devices and interfaces.")
 	}
 	login, err := LoginFlags{Username: c.Username, Port: c.Port, PasswordStdin: c.PasswordStdin, EnablePasswordStdin: c.EnablePasswordStdin,
-		SSHKey: c.SSHKey, JumpHost: c.JumpHost}.settings()
+		KeyFile: c.KeyFile, JumpHost: c.JumpHost}.settings()
 	if err != nil {
 		return err
 	}

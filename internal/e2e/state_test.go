@@ -36,7 +36,7 @@ func TestStateOfRealRoutersThroughAJumpHost(t *testing.T) {
 	lab, n := labtest.Up(t), netxtest.New(t, "")
 	jump, key := lab.JumpHost()
 	n.Run("import", "devices", lab.DevicesCSV)
-	n.Run("device", "set", "*", "--jump-host", fmt.Sprintf("%s@%s:%d", jump.Username, jump.Host, jump.Port), "--jump-key", n.Write("jump", string(key)))
+	n.Run("device", "set", "*", "--jump-host", fmt.Sprintf("%s@%s:%d", jump.Username, jump.Host, jump.Port), "--jump-key-file", n.Write("jump", string(key)))
 	wantEqual(t, "collected", n.JSON("collect", "--routes").Get("collected").Int(), 4)
 	c, before := stateClient(n), instant()
 	neighbours := func(at string) gjson.Result {

@@ -74,7 +74,7 @@ func (v *Vault) check() string { return hex.EncodeToString(v.Derive("key check")
 
 func wrongKey(path string) error {
 	return fault.Conflict("master_key_mismatch", "%s is missing, or is not the key that this database was set up with.", path).
-		Hint("Copy the original file there, or point NETX_KEY_FILE at it. Every replica needs the same one.")
+		Hint("Copy the original file there, or point NETX_MASTER_KEY_FILE at it. Every replica needs the same one.")
 }
 
 func read(path string) (*Vault, error) {
