@@ -103,7 +103,7 @@
 "Your last %d runs are kept. Leave run_id out for all that is open.": "仅保留你最近的 %d 次运行。省略 run_id 可查看所有未解决的问题。"
 "Your last runs": "你最近的运行"
 "Your runs know no device %q.": "你的运行记录中没有设备 %q。"
-"and %d smaller moves": "另有 %d 项较小变化"
+"smaller moves left out: %d": "另有 %d 项较小的变动"
 "continuing": "持续"
 "critical": "紧急"
 "failed": "失败"

@@ -16,10 +16,10 @@ const missing = "missing: "
 // from between the template's words. It stays in English if the check has changed since, or has no translation.
 func (f Finding) EvidenceIn(lang i18n.Lang) string {
 	english, other := f.English.Evidence, f.In(lang).Evidence
-	switch {
-	case english == "":
+	switch english {
+	case "":
 		return strings.ReplaceAll("; "+f.Evidence, "; "+missing, "; "+i18n.M("missing: %s", "").In(lang))[len("; "):]
-	case english == other:
+	case other:
 		return f.Evidence
 	}
 	words := braces.Split(english, -1)

@@ -212,6 +212,8 @@ func (r *Report) Rules(profile string) (rules []Rule) {
 		}
 		rules = append(rules, rule)
 	}
-	slices.SortStableFunc(rules, func(a, b Rule) int { return b.Failed*b.Weight - a.Failed*a.Weight })
+	slices.SortStableFunc(rules, func(a, b Rule) int {
+		return cmp.Or(b.Failed*b.Weight-a.Failed*a.Weight, b.Unchecked*b.Weight-a.Unchecked*a.Weight)
+	})
 	return rules
 }

@@ -145,7 +145,7 @@ func (b Board) Reasons() (reasons []i18n.Msg) {
 	var more, unsupported, lacking []string
 	lines := 0
 	for _, g := range s.Gaps {
-		switch what := metricsOf(g, len(b.Run.Plan.V.Template.Metrics())); {
+		switch what := b.brief(g.Metrics); {
 		case g.Unsupported:
 			lacking = appendNew(lacking, g.Device)
 			for _, m := range g.Metrics {
@@ -173,7 +173,11 @@ func (b Board) Reasons() (reasons []i18n.Msg) {
 	n, sheets = where(UnexpectedNew)
 	say(n > 0, i18n.M("New, which fails nothing: %s.", sheets))
 	for _, w := range s.Waivers {
-		say(true, i18n.M("%s waived missing data (%s): %s", w.By, strings.TrimSpace(w.Device+" "+w.Metric), w.Reason))
+		what := i18n.Msg{Literal: w.Device}
+		if w.Metric != "" {
+			what = i18n.M("%s on %s", b.brief(w.metrics()), cmp.Or(w.Device, "*"))
+		}
+		say(true, i18n.M("%s waived missing data (%s): %s", w.By, what, w.Reason))
 	}
 	say(s.NotSampled != nil, i18n.M("Left out of fast samples: %s.", few(s.NotSampled)))
 	say(unsupported != nil, i18n.M("Not compared where a device lacks the feature or netx has no parser (%s): %s.", few(lacking), few(unsupported)))
@@ -187,9 +191,10 @@ func (b Board) Reasons() (reasons []i18n.Msg) {
 	return reasons
 }
 
-func metricsOf(g Gap, of int) i18n.Msg {
-	if len(g.Metrics) > of/2 && len(g.Metrics) > 3 {
-		return i18n.M("%d of %d metrics", len(g.Metrics), of)
+// brief names some metrics, or counts them if they are most.
+func (b Board) brief(metrics []string) i18n.Msg {
+	if of := len(b.Run.Plan.V.Template.Metrics()); len(metrics) > of/2 && len(metrics) > 3 {
+		return i18n.M("%d of %d metrics", len(metrics), of)
 	}
-	return i18n.Msg{Literal: strings.Join(g.Metrics, ", ")}
+	return i18n.Msg{Literal: strings.Join(metrics, ", ")}
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 	"unicode"
 
+	"netx/i18n"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/inventory"
@@ -50,6 +51,12 @@ const (
 	Review  Status = "review"
 	Done    Status = "done"
 )
+
+// Title is the status of a wave or a batch in words. A batch's is never one that could be taken for a verdict.
+func (s Status) Title() i18n.Msg {
+	return map[Status]i18n.Msg{Pending: i18n.M("not started"), Active: i18n.M("under way"), Review: i18n.M("under review"), Done: i18n.M("closed"),
+		Running: i18n.M("being read"), Success: i18n.M("read in full"), Partial: i18n.M("partly read"), Failed: i18n.M("not read")}[s]
+}
 
 // Cutover is one piece of planned work.
 type Cutover struct {

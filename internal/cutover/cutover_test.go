@@ -155,7 +155,7 @@ func TestNoMissingFailedOrTruncatedSampleEverPasses(t *testing.T) {
 		}
 		id := b.create(old, fresh, portMap, "")
 		when, victim := rapid.SampledFrom([]cutover.Phase{cutover.Before, cutover.After}).Draw(r, "phase"), rapid.IntRange(0, 1).Draw(r, "device")
-		harm := rapid.SampledFrom([]string{"none", "no log", "no command", "refused", "garbled", "log ends", "pager"}).Draw(r, "harm")
+		harm := rapid.SampledFrom([]string{"none", "no log", "no command", "refused", "rejected", "garbled", "log ends", "pager"}).Draw(r, "harm")
 		for _, phase := range []cutover.Phase{cutover.Before, cutover.After} {
 			capture := cutover.Capture{Phase: phase}
 			for i, router := range captured[phase] {
@@ -194,6 +194,8 @@ func spoil(r *rapid.T, harm string, router sim.Router) string {
 	case "refused":
 		router.Outputs[all[at]] = map[string]string{"cisco_ios": "Command authorization failed.\n",
 			"huawei_vrp": "Error: You do not have permission to run the command or the command is incomplete.\n"}[router.Platform]
+	case "rejected": // as a command that the router lacks is, in a log with no configuration
+		delete(router.Outputs, all[at])
 	case "garbled":
 		router.Outputs[all[at]] = "zq 17 xv 4\nkk 9 lorem 12\n"
 	case "pager":

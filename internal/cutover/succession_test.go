@@ -2,6 +2,7 @@ package cutover_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +34,7 @@ func TestANeighbourIsExpectedToSeeThePlannedRouterAndNoOther(t *testing.T) {
 	move.After.SetMAC("10.0.13.1", planned)
 	watched := []string{"acc-1", "core-1", "core-2"}
 	old, fresh := routersOf(move, false, append(watched, "agg-1-old")...), routersOf(move, false, append(watched, "agg-1")...)
-	all := append(watched, "agg-1-old", "agg-1")
+	all := slices.Concat(watched, []string{"agg-1-old", "agg-1"})
 	id := b.create(old, fresh, move.PortMap(), "")
 	b.capture(id, cutover.Before, routersOf(move, false, all...)...)
 	after := routersOf(move, true, all...)

@@ -114,6 +114,11 @@ func (s *Summary) Missing(baseline bool) []string {
 	return metrics
 }
 
+// Blind reports whether some of a card's data is missing and not waived, so that its counts say too little.
+func (s *Summary) Blind(c *Card) bool {
+	return slices.ContainsFunc(s.Gaps, func(g Gap) bool { return g.Blocks() && slices.Contains(g.Metrics, c.Metric) })
+}
+
 // NewBaselineMissing reports whether a device that is only on the new side lacks some of its baseline.
 func (s *Summary) NewBaselineMissing() bool {
 	return slices.ContainsFunc(s.Gaps, func(g Gap) bool { return g.Blocks() && g.Baseline && !g.Old })

@@ -35,8 +35,8 @@ type Ticket struct {
 	ResolvedAt db.Time `db:"resolved_at" json:"resolved_at"`
 }
 
-// MaxTickets is how many red rows of one sheet and verdict get a ticket in one acceptance.
-const MaxTickets = partSize
+// maxTickets is how many red rows of one sheet and verdict get a ticket in one acceptance.
+const maxTickets = partSize
 
 // keepTickets opens a ticket for each red row of an acceptance, and marks as resolvable those that it saw well.
 func keepTickets(ctx context.Context, tx *db.Tx, run *Run, sheets []*rules, parts []*part) error {
@@ -49,8 +49,7 @@ func keepTickets(ctx context.Context, tx *db.Tx, run *Run, sheets []*rules, part
 		byKey[[3]string{t.DeviceID, t.Sheet, t.MatchKey}] = t
 		card := summary.card(t.Sheet)
 		// Where a row may have gone unseen, its absence from the reds says nothing.
-		t.Resolvable = card.Sheet != "" && card.Unknown+card.Counts[AwaitingPeer] == 0 && card.Red <= MaxTickets &&
-			!slices.ContainsFunc(summary.Gaps, func(g Gap) bool { return g.Blocks() && slices.Contains(g.Metrics, card.Metric) })
+		t.Resolvable = card.Sheet != "" && card.Unknown+card.Counts[AwaitingPeer] == 0 && card.Red <= maxTickets && !summary.Blind(card)
 	}
 	for _, p := range parts {
 		if p.number > 0 || p.verdict.Color() != Red {

@@ -93,6 +93,8 @@ func captureCutover(r *request) (any, error) {
 	notice, err := onCutover(cutover.CaptureTool, i18n.M("The devices are captured."), "phase", "again")(r)
 	if errors.Is(err, cutover.ErrStillRunning) {
 		return cutover.ErrStillRunning.Cause, nil
+	} else if r.PostFormValue("phase") == string(cutover.After) { // a green notice above the verdict would read as a pass
+		notice = i18n.Msg{}
 	}
 	return notice, err
 }

@@ -105,7 +105,7 @@ func summarise(run *cutover.Run) summary {
 		Skipped: append([]string{}, s.NotSampled...), Cards: []card{}, Empty: []string{}}
 	out.Progress.OK, out.Progress.Total = sum.OK, sum.Total
 	for _, c := range s.Cards {
-		missing := slices.Contains(out.Missing, c.Metric) || slices.Contains(out.CurrentMissing, c.Metric)
+		missing := s.Blind(c)
 		if !c.Empty() {
 			out.Cards = append(out.Cards, card{c.Metric, c.Sheet, c.Title, c.OK, c.Total, c.Red, c.RedExpected, c.Steady, c.Unknown, c.Counts[cutover.AwaitingPeer], c.Counts, missing, c.Duplicates})
 		} else if !missing {

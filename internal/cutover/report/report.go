@@ -71,25 +71,34 @@ func gather(ctx context.Context, store *cutover.Store, b cutover.Board, lang i18
 	}
 	plan, summary := b.Run.Plan.V, b.Run.Summary.V
 	fact(i18n.M("Wave"), b.Wave.Label)
+	if at := summary.Sum().At(); at != 0 {
+		fact(i18n.M("Oldest data"), at.String())
+	}
 	fact(i18n.M("Judged"), b.Run.CreatedAt.String()+" ("+b.Run.ID+")")
 	fact(i18n.M("Template"), plan.Template.Name)
 
 	sheets := table{Title: i18n.M("Sheets").In(lang), Head: say(i18n.M("Sheet"), i18n.M("Expected"), i18n.M("Moved"), i18n.M("Red"), i18n.M("Appeared"), i18n.M("Unchanged"), i18n.M("Not checked"))}
 	for _, card := range summary.Cards {
-		if !card.Empty() {
-			sheets.Rows = append(sheets.Rows, []any{card.Sheet, card.Total, card.OK, card.Red, card.Counts[cutover.UnexpectedNew], card.Steady, card.Unknown})
+		var unknown any = card.Unknown
+		if summary.Blind(card) && card.Unknown == 0 {
+			unknown = "?"
+		}
+		if !card.Empty() || summary.Blind(card) {
+			sheets.Rows = append(sheets.Rows, []any{card.Sheet, card.Total, card.OK, card.Red, card.Counts[cutover.UnexpectedNew], card.Steady, unknown})
 		}
 	}
 	gaps := table{Title: i18n.M("Missing data").In(lang), Head: say(i18n.M("Device"), i18n.M("Capture"), i18n.M("Metrics"), i18n.M("Cause"))}
 	for _, g := range summary.Gaps {
-		phase, cause := cutover.After, g.Failure.Cause
+		phase, cause := i18n.M("After"), g.Failure.Cause
 		if g.Baseline {
-			phase = cutover.Before
+			phase = i18n.M("Before")
+		} else if g.Unsupported {
+			phase, cause = i18n.M("Both"), i18n.M("This fails nothing. %s", cause)
 		}
 		if g.Waived {
 			cause = i18n.M("Waived: %s", cause)
 		}
-		gaps.Rows = append(gaps.Rows, []any{g.Device, string(phase), strings.Join(g.Metrics, ", "), cause.In(lang)})
+		gaps.Rows = append(gaps.Rows, []any{g.Device, phase.In(lang), strings.Join(g.Metrics, ", "), cause.In(lang)})
 	}
 	captures := table{Title: i18n.M("Captures").In(lang), Head: say(i18n.M("Device"), i18n.M("Platform"), i18n.M("Before"), i18n.M("After"))}
 	for i, m := range plan.Members {
@@ -101,7 +110,7 @@ func gather(ctx context.Context, store *cutover.Store, b cutover.Board, lang i18
 				if err != nil {
 					return nil, err
 				}
-				if text = batch.EndedAt.String() + " " + string(batch.Status); batch.Saved {
+				if text = batch.EndedAt.String() + " " + batch.Status.Title().In(lang); batch.Saved {
 					text = i18n.M("%s, imported from a log", text).In(lang)
 				}
 			}
