@@ -3,6 +3,7 @@ package alarm
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 
 	"netx/internal/db"
@@ -20,11 +21,20 @@ type Outcome struct {
 // Take stores reports, in order, all or none, and notes that the feed named source was heard.
 // A call costs one write to disk, so give it all that has arrived, up to some thousands.
 func (s *Store) Take(ctx context.Context, source string, reports []Report) (Outcome, error) {
+	return s.TakeEach(ctx, source, each(reports))
+}
+
+// TakeEach is Take for reports that cost something to make. They are made in another goroutine, while the earlier
+// ones are written. After an error, none is stored.
+func (s *Store) TakeEach(ctx context.Context, source string, reports iter.Seq2[Report, error]) (Outcome, error) {
+	parts := prepare(reports)
+	defer parts.stop()
 	return s.write(ctx, source, func(b *batch) error {
-		if err := b.take(ctx, reports); err != nil {
+		n, err := b.takeParts(ctx, parts)
+		if err != nil {
 			return err
 		}
-		return b.heard(ctx, len(reports))
+		return b.heard(ctx, n)
 	})
 }
 
@@ -118,26 +128,29 @@ func (s *Store) within(ctx context.Context, tx *db.Tx, source string, fn func(*b
 	return b.Outcome, b.counts.write(ctx, tx)
 }
 
-const (
-	// chunk is how many reports are worked on at once, which bounds the memory of a large batch.
-	chunk = 2048
-	// many reports at once may make the tables grow faster than the database's own upkeep notices.
-	many = 100
-)
-
 func (b *batch) take(ctx context.Context, reports []Report) error {
-	entries := make([]entry, 0, min(len(reports), chunk))
-	for part := range slices.Chunk(reports, chunk) {
-		entries = entries[:0]
-		for _, r := range part {
-			entries = append(entries, r.normal(b.now))
+	parts := prepare(each(reports))
+	defer parts.stop()
+	_, err := b.takeParts(ctx, parts)
+	return err
+}
+
+// takeParts returns how many reports there were.
+func (b *batch) takeParts(ctx context.Context, parts *prepared) (n int, err error) {
+	for entries := range parts.ready {
+		for i := range entries {
+			entries[i].date(b.now)
 		}
 		if err := b.takeChunk(ctx, entries); err != nil {
-			return err
+			return 0, err
 		}
+		n += len(entries)
 	}
-	return nil
+	return n, parts.err
 }
+
+// many reports at once may make the tables grow faster than the database's own upkeep notices.
+const many = 100
 
 func (b *batch) takeChunk(ctx context.Context, entries []entry) error {
 	var keys []string
@@ -199,63 +212,6 @@ func (b *batch) clearWhere(ctx context.Context, w db.Where, at db.Time) error {
 		}
 	}
 	return nil
-}
-
-// workingSet is the records that a chunk touches.
-type workingSet struct {
-	records  []*record
-	byKey    map[string]*record
-	sessions map[sessionGroup][]*record
-}
-
-type sessionGroup struct {
-	node string
-	kind Kind
-}
-
-// add returns the set's own record for r's key.
-func (s *workingSet) add(r *record) *record {
-	if s.byKey[r.Key] == nil {
-		s.byKey[r.Key], s.records, r.storedCount, r.storedAs = r, append(s.records, r), r.Count, r.counted()
-	}
-	return s.byKey[r.Key]
-}
-
-func (s *workingSet) load(ctx context.Context, tx *db.Tx, keys []string) error {
-	found, err := db.SelectIn[*record](ctx, tx, `SELECT * FROM alarms WHERE alarm_key`, keys)
-	for _, r := range found {
-		s.add(r)
-	}
-	return err
-}
-
-// find returns the record that e is about, which may be blank.
-func (s *workingSet) find(ctx context.Context, tx *db.Tx, e *entry) (*record, error) {
-	exact := s.byKey[e.key]
-	if exact == nil {
-		exact = s.add(&record{Alarm: Alarm{Key: e.key}})
-	}
-	if exact.current() || e.Key != "" || !e.Kind.adjacency() {
-		return exact, nil
-	}
-	group := sessionGroup{e.node, e.Kind}
-	sessions, ok := s.sessions[group]
-	if !ok {
-		if err := tx.Select(ctx, &sessions, `SELECT * FROM alarms WHERE node = ? AND kind = ? AND cleared_at = 0 ORDER BY id`, e.node, e.Kind); err != nil {
-			return nil, err
-		}
-		for i, r := range sessions {
-			sessions[i] = s.add(r)
-		}
-	}
-	s.sessions[group] = sessions
-	if i := slices.IndexFunc(sessions, func(r *record) bool { return r.sameAdjacency(e) }); i >= 0 {
-		return sessions[i], nil
-	}
-	if e.Action == Raise {
-		s.sessions[group] = append(sessions, exact)
-	}
-	return exact, nil
 }
 
 // TakeStrays stores events from senders that are no device. They don't show that the feed is alive.

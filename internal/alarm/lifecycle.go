@@ -71,7 +71,7 @@ func (r *record) describe(e *entry) {
 	r.Node, r.Kind, r.Severity, r.Port, r.PortKey, r.Peer = e.node, e.Kind, e.Severity, e.Port, e.portKey, e.Peer
 	r.Object, r.EventType, r.Cause, r.Code = e.Object, e.EventType, e.Cause, e.Code
 	r.RootCause, r.NotificationID, r.Raw = e.RootCause, e.NotificationID, e.Raw
-	r.Class, r.Folded, r.change = classOf(&r.What, r.Object), "", rewritten
+	r.Class, r.Folded, r.change = e.class, "", rewritten
 	for _, text := range []string{r.Key, r.Object, r.EventType, r.Cause} {
 		if !ascii(text) { // the engines fold only ASCII
 			r.Folded += strings.ToLower(text) + "\n"

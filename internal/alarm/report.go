@@ -105,10 +105,11 @@ func peerKey(peer string) string {
 type entry struct {
 	Report
 	node, key, portKey string
+	class              Class
 	inferred           bool // a Clear that no source sent
 }
 
-func (r Report) normal(now db.Time) entry {
+func (r Report) normal() entry {
 	for _, text := range []*string{&r.NEID, &r.Host, &r.Port, &r.Peer, &r.VRF, &r.Object, &r.EventType, &r.Code, &r.RootCause, &r.NotificationID} {
 		*text = clean(*text, maxName)
 	}
@@ -117,10 +118,6 @@ func (r Report) normal(now db.Time) entry {
 	} else if r.Raw != "" { // user SQL could spell out what only the answer's masking hid
 		r.Raw = string(redact.JSON([]byte(redact.Mask(nil, r.Raw))))
 	}
-	if r.At <= 0 || r.At > now { // a time in the future would make every later report late
-		r.At = now
-	}
-	r.lastSeen = min(cmp.Or(r.lastSeen, now), now)
 	if r.Kind == "" {
 		r.Kind = KindOf(r.EventType, r.Cause, r.Object)
 		if r.Port == "" {
@@ -140,7 +137,18 @@ func (r Report) normal(now db.Time) entry {
 		e.key = e.identity()
 	}
 	e.Object = cmp.Or(e.Object, e.Peer, e.Port)
+	if r.Action != Note {
+		e.class = classOf(&What{Kind: e.Kind, EventType: e.EventType, Cause: e.Cause}, e.Object)
+	}
 	return e
+}
+
+// date fills in the times that the source left to the moment of writing.
+func (e *entry) date(now db.Time) {
+	if e.At <= 0 || e.At > now { // a time in the future would make every later report late
+		e.At = now
+	}
+	e.lastSeen = min(cmp.Or(e.lastSeen, now), now)
 }
 
 func (e *entry) identity() string {

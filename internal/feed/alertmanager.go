@@ -38,28 +38,34 @@ type alert struct {
 // Take stores the alerts of one notification, all or none.
 func (w *Webhook) Take(ctx context.Context, body []byte) (alarm.Outcome, error) {
 	var in struct {
-		Truncated int64   `json:"truncatedAlerts"`
-		Alerts    []alert `json:"alerts"`
+		Truncated int64             `json:"truncatedAlerts"`
+		Alerts    []json.RawMessage `json:"alerts"`
 	}
-	invalid := func(draft fault.Draft) (alarm.Outcome, error) {
-		return alarm.Outcome{}, draft.Hint("Send what Alertmanager's webhook_configs sends: an object whose alerts each have a status and labels.")
+	invalid := func(draft fault.Draft) error {
+		return draft.Hint("Send what Alertmanager's webhook_configs sends: an object whose alerts each have a status and labels.")
 	}
 	if err := json.Unmarshal(body, &in); err != nil {
-		return invalid(fault.Invalid("invalid_argument", "The body is not a notification: %s.", err))
+		return alarm.Outcome{}, invalid(fault.Invalid("invalid_argument", "The body is not a notification: %s.", err))
 	} else if in.Alerts == nil {
-		return invalid(fault.Invalid("invalid_argument", "The body has no list of alerts."))
+		return alarm.Outcome{}, invalid(fault.Invalid("invalid_argument", "The body has no list of alerts."))
 	}
 	senders := w.Senders.current(ctx)
-	reports := make([]alarm.Report, 0, len(in.Alerts))
-	for i, a := range in.Alerts {
-		if a.Status != "firing" && a.Status != "resolved" || len(a.Labels) == 0 {
-			return invalid(fault.Invalid("invalid_argument", "Alert %d has no labels, or is neither firing nor resolved.", i+1))
+	outcome, err := w.Alarms.TakeEach(ctx, webhookFeed, func(yield func(alarm.Report, error) bool) {
+		for i, text := range in.Alerts {
+			var a alert
+			if err := json.Unmarshal(text, &a); err != nil {
+				yield(alarm.Report{}, invalid(fault.Invalid("invalid_argument", "The body is not a notification: %s.", err)))
+				return
+			} else if a.Status != "firing" && a.Status != "resolved" || len(a.Labels) == 0 {
+				yield(alarm.Report{}, invalid(fault.Invalid("invalid_argument", "Alert %d has no labels, or is neither firing nor resolved.", i+1)))
+				return
+			}
+			// These two always fire, to show that the path works.
+			if name := a.Labels["alertname"]; name != "Watchdog" && name != "DeadMansSwitch" && !yield(a.report(senders), nil) {
+				return
+			}
 		}
-		if name := a.Labels["alertname"]; name != "Watchdog" && name != "DeadMansSwitch" { // these always fire, to show that the path works
-			reports = append(reports, a.report(senders))
-		}
-	}
-	outcome, err := w.Alarms.Take(ctx, webhookFeed, reports)
+	})
 	if err == nil && !w.listed.Load() {
 		err = w.Alarms.SetSilence(ctx, webhookFeed, w.SilentAfter)
 		w.listed.Store(err == nil)

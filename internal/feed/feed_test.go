@@ -32,8 +32,15 @@ func TestOneSendersStormLeavesRoomForOthers(t *testing.T) {
 	for in.offer(message{from: netip.MustParseAddrPort("192.0.2.1:514"), text: text}) {
 		taken++
 	}
-	if !in.offer(message{from: netip.MustParseAddrPort("192.0.2.2:514"), text: text}) || len(in.take()) != taken+1 {
-		t.Error("another sender's message was refused or lost")
+	if !in.offer(message{from: netip.MustParseAddrPort("192.0.2.2:514"), text: text}) {
+		t.Error("another sender's message was refused")
+	}
+	in.close()
+	for messages := in.take(); len(messages) > 0; messages = in.take() {
+		taken -= len(messages)
+	}
+	if taken != -1 || in.datagram != 0 || len(in.held) != 0 {
+		t.Errorf("%d messages were lost, and %d bytes of %d senders still take room", taken+1, in.datagram, len(in.held))
 	}
 }
 

@@ -4,20 +4,24 @@ import (
 	"net/netip"
 	"sync"
 
+	"netx/internal/clip"
 	"netx/internal/db"
 )
 
 // message is a datagram or a frame as it arrived.
 type message struct {
-	from netip.AddrPort
-	at   db.Time
-	text string
+	from     netip.AddrPort
+	at       db.Time
+	text     string
+	streamed bool // over TCP
 }
 
+func (m *message) size() int { return len(m.text) + overhead }
+
 const (
-	datagramRoom = 32 << 20 // bytes of UDP that may wait, half of them from one address
-	streamRoom   = 1 << 20  // bytes of TCP; beyond them the senders wait
-	overhead     = 64       // what a message takes beside its text
+	datagramRoom = 160 << 20 // bytes of UDP that may wait, half of them from one address
+	streamRoom   = 2 << 20   // bytes of TCP; beyond them the senders wait
+	overhead     = 64        // what a message takes beside its text
 )
 
 // inbox holds messages between the sockets and the store. A storm over TCP takes no room from UDP, and one
@@ -41,7 +45,7 @@ func newInbox() *inbox {
 func (in *inbox) offer(m message) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	size := len(m.text) + overhead
+	size := m.size()
 	if in.datagram+size > datagramRoom || in.held[m.from.Addr()]+size > datagramRoom/2 {
 		return false
 	}
@@ -59,23 +63,35 @@ func (in *inbox) put(m message) {
 	for in.stream >= streamRoom {
 		in.emptied.Wait()
 	}
-	in.stream += len(m.text) + overhead
+	m.streamed, in.stream = true, in.stream+m.size()
 	in.waiting = append(in.waiting, m)
 	in.filled.Signal()
 }
 
-// take waits for messages and returns all of them, or none once the inbox is closed and empty.
+// take waits for messages and returns the oldest, up to a batch of them, or none once the inbox is closed and empty.
 func (in *inbox) take() []message {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for len(in.waiting) == 0 && !in.closed {
 		in.filled.Wait()
 	}
-	all := in.waiting
-	in.waiting, in.datagram, in.stream = nil, 0, 0
-	clear(in.held)
+	oldest := clip.First(in.waiting, batchSize)
+	clear(in.waiting[:len(oldest)]) // which would keep their texts in memory
+	if in.waiting = in.waiting[len(oldest):]; len(in.waiting) == 0 {
+		in.waiting = nil
+	}
+	for _, m := range oldest {
+		if m.streamed {
+			in.stream -= m.size()
+			continue
+		}
+		in.datagram -= m.size()
+		if in.held[m.from.Addr()] -= m.size(); in.held[m.from.Addr()] == 0 {
+			delete(in.held, m.from.Addr())
+		}
+	}
 	in.emptied.Broadcast()
-	return all
+	return oldest
 }
 
 func (in *inbox) close() {

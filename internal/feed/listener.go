@@ -139,17 +139,15 @@ func (l *Listener) Run(ctx context.Context) error {
 func (l *Listener) understand(ctx context.Context, batches chan<- *batch) {
 	defer close(batches)
 	for messages := l.inbox.take(); len(messages) > 0; messages = l.inbox.take() {
-		for part := range slices.Chunk(messages, batchSize) {
-			if ctx.Err() != nil {
-				l.health.drop(int64(len(part)))
-				continue
-			}
-			b := &batch{book: l.hub.Senders.current(ctx), reports: make([]alarm.Report, 0, len(part))}
-			for _, m := range part {
-				l.readSafely(b, m)
-			}
-			batches <- b
+		if ctx.Err() != nil {
+			l.health.drop(int64(len(messages)))
+			continue
 		}
+		b := &batch{book: l.hub.Senders.current(ctx), reports: make([]alarm.Report, 0, len(messages))}
+		for _, m := range messages {
+			l.readSafely(b, m)
+		}
+		batches <- b
 	}
 }
 

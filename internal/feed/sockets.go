@@ -69,7 +69,7 @@ func (l *Listener) receive(ctx context.Context) {
 			return
 		case err != nil:
 			schedule.Sleep(ctx, 10*time.Millisecond)
-		case l.admit(plain(from.Addr())) && !l.inbox.offer(message{from, db.Now(), string(buffer[:n])}):
+		case l.admit(plain(from.Addr())) && !l.inbox.offer(message{from: from, at: db.Now(), text: string(buffer[:n])}):
 			l.health.drop(1)
 		}
 	}
@@ -128,7 +128,7 @@ func (l *Listener) stream(ctx context.Context, conn *net.TCPConn, from netip.Add
 	reader := &lingering{TCPConn: conn, ctx: ctx}
 	for frames := syslog.Frames(reader); frames.Scan(); {
 		if l.admit(plain(from.Addr())) {
-			l.inbox.put(message{from, db.Now(), frames.Text()})
+			l.inbox.put(message{from: from, at: db.Now(), text: frames.Text()})
 		}
 	}
 	if !reader.until.IsZero() && time.Now().After(reader.until) { // it was still sending

@@ -1,0 +1,76 @@
+package alarm
+
+import (
+	"iter"
+
+	"netx/internal/fault"
+)
+
+// Reports are worked on in chunks, which bounds the memory of a large batch. The first is small, so that writing
+// starts soon, and each is twice the one before.
+const firstChunk, chunk = 128, 2048
+
+// prepared is reports in normal form, which are made a few chunks ahead of the one writer that a database has.
+type prepared struct {
+	ready   chan []entry
+	err     error // to be read once ready is closed
+	stopped chan struct{}
+}
+
+func each(reports []Report) iter.Seq2[Report, error] {
+	return func(yield func(Report, error) bool) {
+		for _, r := range reports {
+			if !yield(r, nil) {
+				return
+			}
+		}
+	}
+}
+
+func prepare(reports iter.Seq2[Report, error]) *prepared {
+	p := &prepared{ready: make(chan []entry, 4), stopped: make(chan struct{})}
+	go func() {
+		defer close(p.ready)
+		defer fault.Recover(&p.err)
+		p.err = p.fill(reports)
+	}()
+	return p
+}
+
+func (p *prepared) fill(reports iter.Seq2[Report, error]) error {
+	var entries []entry
+	size := firstChunk
+	for r, err := range reports {
+		if err != nil {
+			return err
+		}
+		if entries = append(entries, r.normal()); len(entries) < size {
+			continue
+		}
+		if !p.send(entries) {
+			return nil
+		}
+		size = min(2*size, chunk)
+		entries = make([]entry, 0, size)
+	}
+	if len(entries) > 0 {
+		p.send(entries)
+	}
+	return nil
+}
+
+func (p *prepared) send(entries []entry) bool {
+	select {
+	case p.ready <- entries:
+		return true
+	case <-p.stopped:
+		return false
+	}
+}
+
+// stop returns once no report is being read any more.
+func (p *prepared) stop() {
+	close(p.stopped)
+	for range p.ready { // until it is closed
+	}
+}
