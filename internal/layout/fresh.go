@@ -180,8 +180,7 @@ func (a *annealer) settle() {
 	}
 	a.heat, d.overlap = 0, 60
 	for round := range min(60, 4+4000/len(d.at)) {
-		overlaps := 0
-		if d.eachOverlap(func(_, _ int32) { overlaps++ }); overlaps == 0 || a.stopped() {
+		if d.overlaps() == 0 || a.stopped() {
 			break
 		}
 		d.squeeze, a.budget = 0.3*float64(round+1), a.work()+a.afford(1<<24)

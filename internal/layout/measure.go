@@ -18,16 +18,9 @@ func CountFaults(g Graph) (Faults, error) {
 	return standing(net, g.points(), Point{NodeWidth, NodeHeight}).faults(), nil
 }
 
-func (d *drawing) faults() (f Faults) {
+func (d *drawing) faults() Faults {
 	d.index()
-	d.eachCrossing(func(_, _ int32) { f.Crossings++ })
-	d.eachOverlap(func(_, _ int32) { f.Overlaps++ })
-	d.eachNear(func(v, e int32) {
-		if pierce(d.segments[e].a, d.segments[e].b, d.at[v], d.box.times(0.5-1e-8)) > 0 {
-			f.Through++
-		}
-	})
-	return f
+	return Faults{d.crossings(), d.overlaps(), d.piercings()}
 }
 
 // Measures are what the optimiser aims at. They don't depend on scale: the drawing is first scaled so
@@ -98,8 +91,8 @@ func (d *drawing) stress() float64 {
 	return max(0, 1-sum*sum/(pairs*squares))
 }
 
-// eachCrossing calls found once for each pair of links with no common node that meet.
-func (d *drawing) eachCrossing(found func(e, f int32)) {
+// crossings counts the pairs of links with no common node that meet.
+func (d *drawing) crossings() (n int) {
 	seen := filled(len(d.links), int32(none))
 	var cells []int32
 	for e := range int32(len(d.links)) {
@@ -110,16 +103,17 @@ func (d *drawing) eachCrossing(found func(e, f int32)) {
 				if f > e && seen[f] != e {
 					seen[f] = e
 					if o := &d.segments[f]; s.apart(o) && meet(s.a, s.b, o.a, o.b) {
-						found(e, f)
+						n++
 					}
 				}
 			}
 		}
 	}
+	return n
 }
 
-// eachNeighbour calls found once for each pair of nodes whose boxes share a cell.
-func (d *drawing) eachNeighbour(found func(u, v int32)) {
+// overlaps counts the pairs of boxes that lie in each other.
+func (d *drawing) overlaps() (n int) {
 	seen := filled(len(d.at), int32(none))
 	var cells []int32
 	for v := range int32(len(d.at)) {
@@ -127,24 +121,18 @@ func (d *drawing) eachNeighbour(found func(u, v int32)) {
 		for _, c := range cells {
 			for _, u := range d.cells[c].nodes {
 				if u > v && seen[u] != v {
-					seen[u] = v
-					found(v, u)
+					if seen[u] = v; sink(d.at[u], d.at[v], d.box.minus(Point{1e-6, 1e-6})) > 0 {
+						n++
+					}
 				}
 			}
 		}
 	}
+	return n
 }
 
-func (d *drawing) eachOverlap(found func(u, v int32)) {
-	d.eachNeighbour(func(u, v int32) {
-		if sink(d.at[u], d.at[v], d.box.minus(Point{1e-6, 1e-6})) > 0 {
-			found(u, v)
-		}
-	})
-}
-
-// eachNear calls found once for each node and each link, not its own, that shares a cell with its box.
-func (d *drawing) eachNear(found func(v, e int32)) {
+// piercings counts the pairs of a node and a link, not its own, that passes through its box.
+func (d *drawing) piercings() (n int) {
 	seen := filled(len(d.links), int32(none))
 	var cells []int32
 	for v := range int32(len(d.at)) {
@@ -152,10 +140,12 @@ func (d *drawing) eachNear(found func(v, e int32)) {
 		for _, c := range cells {
 			for _, e := range d.cells[c].links {
 				if l := d.links[e]; seen[e] != v && l[0] != v && l[1] != v {
-					seen[e] = v
-					found(v, e)
+					if seen[e] = v; pierce(d.segments[e].a, d.segments[e].b, d.at[v], d.box.times(0.5-1e-8)) > 0 {
+						n++
+					}
 				}
 			}
 		}
 	}
+	return n
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // run is one call of Arrange. Its drawings are in pixels divided by Spacing.
@@ -49,6 +50,14 @@ func (r *run) start(g Graph, net *network) *drawing {
 		d.site[v], d.tier[v], d.name[v] = sites[n.Site], n.Tier, n.Name
 	}
 	return d
+}
+
+// Within is ctx with only a share of the time that is left to it.
+func Within(ctx context.Context, share float64) (context.Context, context.CancelFunc) {
+	if deadline, ok := ctx.Deadline(); ok {
+		return context.WithTimeout(ctx, time.Duration(share*float64(time.Until(deadline))))
+	}
+	return context.WithCancel(ctx)
 }
 
 // afford is how much of some work a hasty run may do.

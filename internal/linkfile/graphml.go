@@ -64,7 +64,7 @@ func (f *File) readGraphML(data []byte) error {
 	label := func(n *element) string { return n.get("name", "label", "hostname", "NodeLabel", "@id") }
 	for _, n := range nodes {
 		if !n.group || linked[n.get("@id")] {
-			labels[strings.ToLower(label(n))]++
+			labels[Key(label(n))]++
 		}
 	}
 	names := map[string]string{}
@@ -76,7 +76,7 @@ func (f *File) readGraphML(data []byte) error {
 		if n.group && !linked[id] {
 			continue
 		}
-		if labels[strings.ToLower(name)] > 1 { // two nodes with one label are still two devices
+		if labels[Key(name)] > 1 { // two nodes with one label are still two devices
 			name += "#" + id
 		}
 		names[id] = f.device(name, n.get("role"))

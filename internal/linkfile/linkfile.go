@@ -4,6 +4,8 @@ package linkfile
 import (
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"netx/i18n"
 	"netx/internal/fault"
 	"netx/internal/tabular"
@@ -60,8 +62,11 @@ func Read(data []byte, encoding string) (*File, error) {
 	return f, nil
 }
 
+// Key is the same for the spellings of one name: in any case, and with accents composed or not.
+func Key(name string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(name))) }
+
 // Index is the place in Devices of a device that a link names.
-func (f *File) Index(name string) int { return f.index[strings.ToLower(name)] }
+func (f *File) Index(name string) int { return f.index[Key(name)] }
 
 func (f *File) readTable(data []byte, encoding string) error {
 	table, err := tabular.Read(data, columns, encoding)
@@ -90,7 +95,7 @@ func (f *File) readTable(data []byte, encoding string) error {
 
 // device notes a device, and returns the one spelling of its name.
 func (f *File) device(name, role string) string {
-	key := strings.ToLower(name)
+	key := Key(name)
 	i, known := f.index[key]
 	if !known {
 		i, f.index[key] = len(f.Devices), len(f.Devices)
@@ -126,6 +131,6 @@ func FromLinks(links []Link) *File {
 
 // Names reports whether the file has a device of this name.
 func (f *File) Names(name string) bool {
-	i := f.Index(name)
-	return i >= 0 && i < len(f.Devices) && strings.EqualFold(f.Devices[i].Name, name)
+	_, known := f.index[Key(name)]
+	return known
 }

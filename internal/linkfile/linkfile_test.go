@@ -73,3 +73,10 @@ func FuzzGraphML(f *testing.F) {
 		}
 	})
 }
+
+func TestAccentsComposedOrNotNameOneDevice(t *testing.T) {
+	f, err := Read([]byte("a_device,b_device\nZ\u00fcrich,a\nzu\u0308rich,b\n"), "")
+	if err != nil || len(f.Devices) != 3 || f.Links[1].ADevice != "Z\u00fcrich" {
+		t.Errorf("got %+v, %v", f, err)
+	}
+}

@@ -15,7 +15,7 @@ import (
 type Positions map[string]layout.Point
 
 // A name that would start a formula is written with an apostrophe in front.
-func positionKey(name string) string { return strings.ToLower(strings.TrimPrefix(name, "'")) }
+func positionKey(name string) string { return Key(strings.TrimPrefix(name, "'")) }
 
 // Of looks a device up, in any case.
 func (p Positions) Of(name string) (layout.Point, bool) {

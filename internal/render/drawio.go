@@ -39,20 +39,16 @@ type drawIOGeometry struct {
 
 // writeDrawIO writes links that are attached to their nodes, so that they follow when a node is dragged.
 func writeDrawIO(w io.Writer, m Map) error {
-	corner, fading := shifted(m.bounds().Min, -border, -2*border), m.highlights()
+	corner := shifted(m.bounds().Min, -border, -2*border)
 	cells := []drawIOCell{{ID: "0"}, {ID: "1", Parent: "0"}, {
 		ID: "title", Parent: "1", Vertex: 1, Value: joined(m.Title, m.Note), Style: "text;align=left;verticalAlign=top;fontSize=18",
 		Geometry: &drawIOGeometry{X: "20", Y: "20", Width: minWidth, Height: 60, As: "geometry"},
 	}}
 	for i, l := range m.Links {
-		stroke, dash := shade(cable, fading), ""
-		switch {
-		case l.Missing > 0:
+		stroke, dash := cable, ""
+		if l.Missing > 0 {
 			stroke, dash = broken, ";dashed=1"
-		case l.Highlight:
-			stroke = chosen
-		}
-		if l.Inferred && l.Missing == 0 {
+		} else if l.Inferred {
 			dash = ";dashed=1;dashPattern=1 2"
 		}
 		cells = append(cells, drawIOCell{
@@ -67,9 +63,9 @@ func writeDrawIO(w io.Writer, m Map) error {
 			stroke = a.fill.String()
 		}
 		cells = append(cells, drawIOCell{
-			ID: fmt.Sprint("n", i), Parent: "1", Vertex: 1, Value: joined(n.Name, n.Detail, n.alarmText(m.Lang)),
+			ID: fmt.Sprint("n", i), Parent: "1", Vertex: 1, Value: joined(n.Name, n.alarmText(m.Lang)),
 			Style: fmt.Sprintf("%s;fillColor=%s;strokeColor=%s;strokeWidth=5;verticalLabelPosition=bottom;verticalAlign=top;labelBackgroundColor=%s",
-				look.drawIO, shade(look.fill, fading && !n.Highlight), stroke, paper),
+				look.drawIO, look.fill, stroke, paper),
 			Geometry: &drawIOGeometry{X: number(n.At.X - corner.X - look.radius), Y: number(n.At.Y - corner.Y - look.radius), Width: 2 * look.radius, Height: 2 * look.radius, As: "geometry"},
 		})
 	}

@@ -89,7 +89,7 @@ func Undrawable(m Map) string {
 	}
 	check(m.Title + m.Note)
 	for _, n := range m.Nodes {
-		check(n.Name + n.Detail)
+		check(n.Name)
 	}
 	return string(lacking)
 }

@@ -52,7 +52,7 @@ func (m Map) keys() (keys []key) {
 	add(i18n.M("Parallel links"), Link{Count: 2}, func(l Link) bool { return l.Count > 1 })
 	add(i18n.M("Missing link"), Link{Count: 1, Missing: 1}, func(l Link) bool { return l.Missing > 0 })
 	add(i18n.M("Links up / all links"), Link{Count: 2, Missing: 1}, func(l Link) bool { return l.Missing > 0 && l.Count > 1 })
-	add(i18n.M("Inferred link"), Link{Count: 1, Inferred: true}, func(l Link) bool { return l.Inferred })
+	add(i18n.M("Inferred link"), Link{Count: 1, Inferred: true}, func(l Link) bool { return l.Inferred && l.Missing < l.Count })
 	return keys
 }
 
@@ -92,9 +92,9 @@ func (s *scene) drawHeading() {
 	}
 	for _, key := range s.head.keys {
 		if key.node != nil {
-			s.icon(shifted(key.at, (keyWidth-22)*k, 0), key.node, 0.6*k, false)
+			s.icon(shifted(key.at, (keyWidth-22)*k, 0), key.node, 0.6*k)
 		} else {
-			s.bundle(key.at, shifted(key.at, (keyWidth-4)*k, 0), key.link, max(0.9*k, 1), false)
+			s.bundle(key.at, shifted(key.at, (keyWidth-4)*k, 0), key.link, max(0.9*k, 1))
 		}
 		s.text(shifted(key.at, (keyWidth+2)*k, 4*k), key.label.In(s.Lang), typeface{colour: muted, size: captionSize * k})
 	}

@@ -21,9 +21,7 @@ func Icons() (icons []Icon) {
 		for _, p := range look.outline {
 			points = append(points, number(p.X*look.radius)+","+number(p.Y*look.radius))
 		}
-		if look.role != Region {
-			icons = append(icons, Icon{look.role, look.label, look.radius, strings.Join(points, " ")})
-		}
+		icons = append(icons, Icon{look.role, look.label, look.radius, strings.Join(points, " ")})
 	}
 	return icons
 }

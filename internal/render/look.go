@@ -25,13 +25,9 @@ const (
 	muted  colour = 0x566173
 	cable  colour = 0x7c8aa0
 	broken colour = 0xd61f1f
-	chosen colour = 0x1d4ed8
 )
 
 func (c colour) String() string { return fmt.Sprintf("#%06x", uint32(c)) }
-
-// faded is c a quarter as strong.
-func (c colour) faded() colour { return c>>2&0x3f3f3f + 0xc0c0c0 }
 
 // roleLook tells a role by shape as well as by colour.
 type roleLook struct {
@@ -45,13 +41,12 @@ type roleLook struct {
 
 // roleLooks are in order of importance, with the unknown role last.
 var roleLooks = []roleLook{
-	{Region, i18n.M("Child map"), 0x475569, 16, []point{xy(-1, -.8), xy(-.25, -.8), xy(0, -.5), xy(1, -.5), xy(1, .8), xy(-1, .8)}, "shape=folder;tabWidth=14;tabHeight=6;tabPosition=left"},
 	{Core, i18n.M("Core device"), 0x1e3a8a, 20, polygon(4, 45), "rounded=1"},
 	{External, i18n.M("External device"), 0x7e22ce, 17, polygon(4, 0), "rhombus"},
 	{Aggregation, i18n.M("Aggregation device"), 0x0f766e, 16, polygon(6, 0), "shape=hexagon;perimeter=hexagonPerimeter2"},
 	{Access, i18n.M("Access device"), 0x2f86d6, 12, nil, "ellipse"},
 	{Edge, i18n.M("Edge device"), 0x5b9a1b, 13, polygon(3, -90), "triangle;direction=north"},
-	{"unknown", i18n.M("No role set"), 0x64748b, 12, polygon(8, 22.5), "ellipse"},
+	{"unknown", i18n.M("Other device"), 0x64748b, 12, polygon(8, 22.5), "ellipse"},
 }
 
 func (r Role) rank() int {

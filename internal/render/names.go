@@ -6,15 +6,6 @@ import (
 	"netx/i18n"
 )
 
-// nameLines is a node's caption, and how many of its lines are the name and not the detail.
-func (s *scene) nameLines(n *Node) (lines []string, name int) {
-	lines = caption(n.Name)
-	if name = len(lines); name < 2 && n.Detail != "" && s.letter <= s.zoom {
-		lines = append(lines, columns.Truncate(n.Detail, captionColumns+1, "…"))
-	}
-	return lines, name
-}
-
 // nameTop is how far below its centre a node's caption starts.
 func (s *scene) nameTop(n *Node) float64 {
 	top := min(n.Role.look().radius, 15) * s.icons
@@ -25,15 +16,8 @@ func (s *scene) nameTop(n *Node) float64 {
 }
 
 func (s *scene) name(n *Node) {
-	lines, name := s.nameLines(n)
 	t := typeface{colour: ink, size: captionSize * s.letter, centred: true, halo: true}
-	if s.fading && !n.Highlight {
-		t.colour = cable
-	}
-	for i, line := range lines {
-		if i == name {
-			t.colour = muted
-		}
+	for i, line := range caption(n.Name) {
 		s.text(shifted(s.place(n.At), 0, s.nameTop(n)+t.size*(1+1.12*float64(i))), line, t)
 	}
 }
@@ -64,7 +48,7 @@ func (s *scene) pickNames() (notes []string) {
 	for _, i := range s.byImportance() {
 		n := &s.Nodes[i]
 		if s.named[i] = s.letter <= s.zoom; !s.named[i] {
-			lines, _ := s.nameLines(n)
+			lines := caption(n.Name)
 			size, half, at := captionSize*s.letter, 0.0, xy(n.At.X*s.zoom, n.At.Y*s.zoom)
 			for _, line := range lines {
 				half = max(half, textWidth(line, size)/2+3)

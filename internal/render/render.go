@@ -28,33 +28,29 @@ const (
 	Aggregation Role = "aggregation"
 	Access      Role = "access"
 	Edge        Role = "edge"
-	Region      Role = "region" // a child map
 )
 
 // Node is a device on the map.
 type Node struct {
-	ID        string // in an SVG, the data-id of a <g class="node">
-	Name      string
-	Detail    string // an optional second line, such as the address
-	Role      Role
-	At        layout.Point
-	Alarms    int    // how many are current
-	Severity  string // the worst of them: critical, major, minor or warning
-	Highlight bool
+	ID       string // in an SVG, the data-id of a <g class="node">
+	Name     string
+	Role     Role
+	At       layout.Point
+	Alarms   int    // how many are current
+	Severity string // the worst of them: critical, major, minor or warning
 }
 
 // Link is all the links between two nodes. Several Links between the same two are added up.
 type Link struct {
-	ID        string // in an SVG, the data-id of a <g class="link">, whose data-a and data-b name its ends
-	A, B      int    // indexes of Nodes
-	Count     int    // parallel links, the missing ones included; 0 means 1
-	Missing   int    // how many of them have vanished
-	Inferred  bool   // none of them was seen by LLDP or CDP
-	Detail    string // an optional tooltip, such as the ports
-	Highlight bool
+	ID       string // in an SVG, the data-id of a <g class="link">, whose data-a and data-b name its ends
+	A, B     int    // indexes of Nodes
+	Count    int    // parallel links, the missing ones included; 0 means 1
+	Missing  int    // how many of them have vanished
+	Inferred bool   // none of them was seen by LLDP or CDP
+	Detail   string // an optional tooltip, such as the ports
 }
 
-// Map is what is drawn. If anything is highlighted, the rest is faded.
+// Map is what is drawn.
 type Map struct {
 	Title string
 	Note  string // an optional line below the title, such as the age of the data or what it leaves out
@@ -124,7 +120,7 @@ func (m Map) checked() (Map, error) {
 	m.Title, m.Note, m.Nodes = oneLine(m.Title), oneLine(m.Note), slices.Clone(m.Nodes)
 	for i := range m.Nodes {
 		n := &m.Nodes[i]
-		n.Name, n.Detail, n.Severity = oneLine(n.Name), oneLine(n.Detail), strings.ToLower(n.Severity)
+		n.Name, n.Severity = oneLine(n.Name), strings.ToLower(n.Severity)
 	}
 	var links []Link
 	index := map[[2]int]int{}
@@ -134,7 +130,7 @@ func (m Map) checked() (Map, error) {
 		if i, known := index[pair]; known {
 			sum := &links[i]
 			sum.Count, sum.Missing, sum.ID = sum.Count+l.Count, sum.Missing+l.Missing, cmp.Or(sum.ID, l.ID)
-			sum.Inferred, sum.Highlight = sum.Inferred && l.Inferred, sum.Highlight || l.Highlight
+			sum.Inferred = sum.Inferred && l.Inferred
 			if l.Detail != "" && len(sum.Detail) < longestText {
 				sum.Detail = strings.TrimPrefix(sum.Detail+", "+l.Detail, ", ")
 			}
@@ -163,9 +159,4 @@ func (m Map) bounds() layout.Box {
 		at[i] = n.At
 	}
 	return layout.Bounds(at)
-}
-
-func (m Map) highlights() bool {
-	return slices.ContainsFunc(m.Nodes, func(n Node) bool { return n.Highlight }) ||
-		slices.ContainsFunc(m.Links, func(l Link) bool { return l.Highlight })
 }

@@ -52,7 +52,6 @@ type scene struct {
 	letter float64
 	head   heading
 	named  []bool // by node: there is room for its name
-	fading bool
 }
 
 // The room around the outermost nodes at full size, and the narrowest page.
@@ -63,7 +62,7 @@ const (
 
 // newScene fits m, at most at the given zoom, on a page with no side longer than maxSide.
 func newScene(m Map, zoom, maxSide float64, notes ...string) *scene {
-	s := &scene{Map: m, fading: m.highlights(), zoom: zoom}
+	s := &scene{Map: m, zoom: zoom}
 	box := m.bounds()
 	span := box.Size()
 	// The heading takes room from the map, and says how many names that costs, so the two are settled in turn.
@@ -87,14 +86,12 @@ func newScene(m Map, zoom, maxSide float64, notes ...string) *scene {
 
 func (s *scene) place(p point) point { return xy(s.origin.X+p.X*s.zoom, s.origin.Y+p.Y*s.zoom) }
 
-// byImportance lists the nodes: the highlighted, then those with the worst alarms, then by role and links.
+// byImportance lists the nodes: those with the worst alarms, then by role and links.
 func (s *scene) byImportance() []int {
 	order, key := make([]int, len(s.Nodes)), make([]int, len(s.Nodes))
 	for i := range s.Nodes {
 		n := &s.Nodes[i]
-		if order[i], key[i] = i, (n.alarmRank()*10+n.Role.rank())<<20; n.Highlight {
-			key[i] -= 1 << 28
-		}
+		order[i], key[i] = i, (n.alarmRank()*10+n.Role.rank())<<20
 	}
 	for _, l := range s.Links {
 		key[l.A]--
@@ -108,7 +105,7 @@ func (s *scene) draw(c canvas) {
 	s.canvas = c
 	for _, troubled := range []bool{false, true} { // trouble goes on top
 		for i := range s.Links {
-			if l := &s.Links[i]; troubled == (l.Missing > 0 || l.Highlight) {
+			if l := &s.Links[i]; troubled == (l.Missing > 0) {
 				s.link(l)
 			}
 		}
@@ -120,8 +117,8 @@ func (s *scene) draw(c canvas) {
 		if a := n.alarm(); a != nil {
 			class += " alarm " + a.severity
 		}
-		s.open(group{class: class, id: n.ID, tooltip: joined(n.Name, n.Detail, n.alarmText(s.Lang))})
-		s.icon(s.place(n.At), n, s.icons, s.fading && !n.Highlight)
+		s.open(group{class: class, id: n.ID, tooltip: joined(n.Name, n.alarmText(s.Lang))})
+		s.icon(s.place(n.At), n, s.icons)
 		if s.named[i] && s.letter > s.zoom {
 			late = append(late, i)
 		} else if s.named[i] {
@@ -147,20 +144,13 @@ func (s *scene) troubleAgain() {
 	}
 	for _, i := range slices.Backward(s.byImportance()) {
 		if n := &s.Nodes[i]; n.Alarms > 0 {
-			s.icon(s.place(n.At), n, s.icons, s.fading && !n.Highlight)
+			s.icon(s.place(n.At), n, s.icons)
 		}
 	}
 }
 
 func joined(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), "\n")
-}
-
-func shade(c colour, faded bool) colour {
-	if faded {
-		return c.faded()
-	}
-	return c
 }
 
 func (s *scene) link(l *Link) {
@@ -172,12 +162,12 @@ func (s *scene) link(l *Link) {
 		class += " inferred"
 	}
 	s.open(group{class, l.ID, a.ID, b.ID, joined(a.Name+" – "+b.Name, l.Detail)})
-	s.bundle(s.place(a.At), s.place(b.At), l, s.icons, s.fading && !l.Highlight)
+	s.bundle(s.place(a.At), s.place(b.At), l, s.icons)
 	s.close()
 }
 
-// bundle draws up to three strands side by side, and their tally. Missing strands are never faded.
-func (s *scene) bundle(a, b point, l *Link, k float64, faded bool) {
+// bundle draws up to three strands side by side, and their tally.
+func (s *scene) bundle(a, b point, l *Link, k float64) {
 	length := max(math.Hypot(b.X-a.X, b.Y-a.Y), 1e-6)
 	strands := min(l.Count, 3)
 	gone := strands
@@ -185,10 +175,7 @@ func (s *scene) bundle(a, b point, l *Link, k float64, faded bool) {
 		gone = min(l.Missing, max(1, strands*l.Missing/l.Count))
 	}
 	for i := range strands {
-		p := pen{colour: shade(cable, faded), width: max(1.6*k, 0.7)}
-		if l.Highlight {
-			p.colour, p.width = chosen, p.width*1.8
-		}
+		p := pen{colour: cable, width: max(1.6*k, 0.7)}
 		if i < gone {
 			p = pen{broken, max(2.2*k, 1.6), max(8*k, 5), max(5*k, 3)}
 		} else if l.Inferred {
@@ -200,7 +187,7 @@ func (s *scene) bundle(a, b point, l *Link, k float64, faded bool) {
 	}
 	size := max(tallySize*k, 9)
 	if tally := l.tally(); tally != "" && (k >= 1 || length > 5*size && (k > 0.4 || l.Missing > 0)) {
-		mid, t := xy((a.X+b.X)/2, (a.Y+b.Y)/2), typeface{colour: shade(muted, faded), size: size, centred: true}
+		mid, t := xy((a.X+b.X)/2, (a.Y+b.Y)/2), typeface{colour: muted, size: size, centred: true}
 		if l.Missing > 0 {
 			t.colour = broken
 		}
@@ -209,8 +196,8 @@ func (s *scene) bundle(a, b point, l *Link, k float64, faded bool) {
 	}
 }
 
-// icon draws a node's shape, in a ring with a count if it has alarms. Alarms are never faded.
-func (s *scene) icon(at point, n *Node, k float64, faded bool) {
+// icon draws a node's shape, in a ring with a count if it has alarms.
+func (s *scene) icon(at point, n *Node, k float64) {
 	look, alarm := n.Role.look(), n.alarm()
 	r := look.radius * k
 	if alarm != nil {
@@ -219,15 +206,15 @@ func (s *scene) icon(at point, n *Node, k float64, faded bool) {
 		s.pill(at, 2*r+3*k, 2*r+3*k, paper)
 	}
 	if look.outline == nil {
-		s.pill(at, 2*r, 2*r, shade(look.fill, faded))
+		s.pill(at, 2*r, 2*r, look.fill)
 	} else {
 		corners := make([]point, len(look.outline))
 		for i, p := range look.outline {
 			corners[i] = shifted(at, p.X*r, p.Y*r)
 		}
-		s.polygon(corners, shade(look.fill, faded))
+		s.polygon(corners, look.fill)
 	}
-	if k > 0.45 && n.Role != Region && n.Role != Edge { // two arrows, one each way
+	if k > 0.45 && n.Role != Edge { // two arrows, one each way
 		for _, d := range []float64{0.85 * k, -0.85 * k} {
 			s.polygon([]point{shifted(at, -7*d, -2*d), shifted(at, 8*d, -2*d), shifted(at, 2*d, -8*d), shifted(at, 2*d, -4.5*d), shifted(at, -7*d, -4.5*d)}, paper)
 		}

@@ -1,6 +1,9 @@
 package console
 
 import (
+	"cmp"
+	"strings"
+
 	"netx/i18n"
 	"netx/internal/inventory"
 	"netx/internal/platform/vendors"
@@ -41,14 +44,18 @@ type deviceList struct {
 	List      tools.Page[ops.ManagedNE]
 	Alarms    part[ops.Tallies]
 	Platforms []string
+	Targets   string // a selector for no more than the filters choose
 }
 
 func loadDevices(r *request) (_ any, err error) {
 	d := deviceList{Platforms: vendors.IDs()}
 	d.List, err = run[tools.Page[ops.ManagedNE]](r, "listManagedNe", r.fields("keyword", "selector", "connect_status", "page").with("page_size", "50"))
-	var ids []string
+	var ids, names []string
 	for _, ne := range d.List.Items {
-		ids = append(ids, ne.ID)
+		ids, names = append(ids, ne.ID), append(names, ne.Name)
+	}
+	if d.Targets = cmp.Or(r.FormValue("selector"), "*"); r.FormValue("keyword")+r.FormValue("connect_status") != "" {
+		d.Targets = strings.Join(names, ",")
 	}
 	if ids != nil {
 		d.Alarms = try[ops.Tallies](r, "tallyAlarms", ops.TallyQuery{DeviceIDs: ids})

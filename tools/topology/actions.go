@@ -69,7 +69,6 @@ func (a action) request(in layoutInput) (arrange.Request, error) {
 	} else if utilization := p.size("target_util", 0); utilization > 0 {
 		r.Spacing = math.Sqrt(balancedUtilization / utilization)
 	}
-	r.Spacing = max(.7, min(r.Spacing, 4))
 	if a.goal == layout.Fresh {
 		r.Then = map[string]layout.Goal{"corridor": layout.Straighten, "compact": layout.Compact, "unstick": layout.Clear}[in.Recipe]
 		if in.Tune {

@@ -78,7 +78,7 @@ func (g Group) image(ctx context.Context, call *tools.Call, v *fabric.View, in i
 }
 
 func (g Group) render(ctx context.Context, call *tools.Call, v *fabric.View, o render.Options) (file []byte, note string, err error) {
-	m, err := g.Store.Picture(ctx, v, call.Lang, call.Caller.Scopes&rbac.AlarmsRead != 0)
+	m, err := g.Store.Picture(ctx, v, call.Lang, call.Caller.Scopes.Has(rbac.AlarmsRead))
 	if err != nil {
 		return nil, "", err
 	}

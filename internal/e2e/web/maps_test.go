@@ -30,11 +30,7 @@ func (b *browser) drag(x, y, dx, dy float64) {
 
 func TestExploringAndEditingAMap(t *testing.T) {
 	t.Parallel()
-	n := netxtest.New(t, "")
-	key, s := n.Key("ops:write"), n.Serve()
-	n.Pipe(password, "user", "add", "mei", "--password-stdin")
-	n.Run("user", "revoke", "mei", "alarms:read")
-	b := signedIn(t, n, s)
+	n, s, key, b := watching(t)
 	b.open("/maps")
 	b.upload("[name=file]", n.Write("links.csv", sheet([]string{"a_device", "a_role", "b_device", "b_role"},
 		[]string{"core-1", "core", "core-2", "core"}, []string{"core-1", "core", "agg-1", "aggregation"},
@@ -135,6 +131,8 @@ func TestTheDemosPages(t *testing.T) {
 	b.drag(x, y, 0, 0)
 	b.await("#verdict", "acc-1")
 	b.shot("demo-map")
+	b.open("/devices?keyword=core")
+	netxtest.WantEqual(t, "what the buttons reach after a search", b.eval(`document.querySelector('[name=targets]').value`), "core-1,core-2")
 	b.follow(`[name=lang]`)
 	b.follow(`[name=theme][value=dark]`)
 	for _, path := range []string{"/", "/alarms", "/alarms/events", "/devices", "/devices/core-1", "/maps", "/tasks", "/notes", "/calendar"} {

@@ -44,13 +44,19 @@ func alert(t *testing.T, s *netxtest.Server, key, status, host, summary string) 
 	netxtest.WantEqual(t, r.Body, r.Status, http.StatusOK)
 }
 
-func TestTheOverviewNeverPassesUnknownForQuiet(t *testing.T) {
-	t.Parallel()
-	n := netxtest.New(t, "")
-	key, s := n.Key("ops:write"), n.Serve()
+// watching is the admin's browser on a new server, which has a key for sending alarms, and a user, mei, who may not read them.
+func watching(t *testing.T) (n *netxtest.Install, s *netxtest.Server, key string, b *browser) {
+	t.Helper()
+	n = netxtest.New(t, "")
+	key, s = n.Key("ops:write"), n.Serve()
 	n.Pipe(password, "user", "add", "mei", "--password-stdin")
 	n.Run("user", "revoke", "mei", "alarms:read")
-	b := signedIn(t, n, s)
+	return n, s, key, signedIn(t, n, s)
+}
+
+func TestTheOverviewNeverPassesUnknownForQuiet(t *testing.T) {
+	t.Parallel()
+	n, s, key, b := watching(t)
 	b.want("#headline", "unknown", "no alarm source", "!No current alarms")
 	b.want("#tiles", "Critical\n?", "!Critical\n0")
 	b.want("#steps", "Import your routers")

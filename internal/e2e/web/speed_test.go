@@ -47,7 +47,7 @@ func crowdedInstall(b *testing.B, devices int) *netxtest.Install {
 	return n
 }
 
-// busyMS is how much CPU time the page's main thread has used. Other work on the machine hardly moves it.
+// busyMS is how much CPU time the page's main thread has used since it was opened. Other work on the machine hardly moves it.
 func (b *browser) busyMS() float64 {
 	return act(b, func(ctx context.Context, _ *chromedp.Target) (float64, error) {
 		out, err := chromedp.Call(ctx, performance.GetMetrics, cdp.Empty{})
@@ -69,17 +69,19 @@ func timePages(b *testing.B, devices int) {
 		{"overview", "/", "Current alarms"}, {"alarms", "/alarms", "1–50"}, {"alarms, page 100", "/alarms?page=100", "4,951–5,000"},
 		{"alarm search", "/alarms?keyword=0/0/49+changed", "0/0/49"}, {"devices", "/devices", "50 · Critical"}, {"device", "/devices/pe-77", "(50)"}, {"map", "/maps/All", "Lay out"},
 	} {
-		var server, whole []float64
+		var server, whole, busy []float64
 		for range 3 {
 			chromium.open(p.path)
 			times := gjson.Parse(chromium.eval(painted + `.then(() => (n => JSON.stringify([n.responseEnd - n.requestStart, performance.now()]))(performance.getEntriesByType('navigation')[0]))`))
 			server, whole = append(server, times.Get("0").Num), append(whole, times.Get("1").Num)
+			busy = append(busy, chromium.busyMS())
 			netxtest.Eventually(b, "the incidents", func() bool { return chromium.text("[data-later]") == "" })
 		}
 		chromium.want("main", p.shows)
 		slices.Sort(server)
 		slices.Sort(whole)
-		fmt.Printf("%d devices, %s: answered in %.0f ms, on screen in %.0f ms%s\n", devices, p.name, server[1], whole[1],
+		slices.Sort(busy)
+		fmt.Printf("%d devices, %s: answered in %.0f ms, on screen in %.0f ms, with %.0f ms of the page's CPU%s\n", devices, p.name, server[1], whole[1], busy[1],
 			chromium.eval(`performance.getEntriesByName(location.href, 'resource').slice(0, 1).map(r => ', refreshed in ' + Math.round(r.duration) + ' ms')`))
 	}
 	netxtest.WantEqual(b, "devices drawn", chromium.eval(`document.querySelectorAll('.node').length`), fmt.Sprint(devices))

@@ -71,7 +71,7 @@ func Apply(ctx context.Context, v *topology.View, request Request) (Outcome, err
 	if len(v.Placed) < 2 {
 		return Outcome{}, fault.Invalid("too_few_nodes", "The view %s has fewer than two devices.", v.Name).Hint("Add some with addTopologyViewNodes.")
 	}
-	ctx, cancel := early(ctx)
+	ctx, cancel := layout.Within(ctx, optimising)
 	defer cancel()
 	r := &run{Request: request, view: v, mesh: survey.NewMesh(v)}
 	g, err := r.start()

@@ -5,7 +5,6 @@ package arrange
 import (
 	"context"
 	"slices"
-	"time"
 
 	"netx/internal/layout"
 	"netx/internal/topology"
@@ -39,16 +38,11 @@ func settle(v *topology.View, at []layout.Point) (moved int) {
 	return moved
 }
 
-// early ends before ctx does, which leaves the time to score and save what the optimiser has by then.
-func early(ctx context.Context) (context.Context, context.CancelFunc) {
-	if deadline, ok := ctx.Deadline(); ok {
-		return context.WithDeadline(ctx, deadline.Add(-time.Until(deadline)/4))
-	}
-	return context.WithCancel(ctx)
-}
+// optimising is the share of a call's time that the optimiser gets. The rest is for scoring and saving what it has by then.
+const optimising = 0.75
 
 func optimise(ctx context.Context, v *topology.View, g layout.Graph, o layout.Options) error {
-	ctx, cancel := early(ctx)
+	ctx, cancel := layout.Within(ctx, optimising)
 	defer cancel()
 	result, err := layout.Arrange(ctx, g, o)
 	if err == nil {

@@ -75,7 +75,7 @@ func (how Sinking) eligible(v *topology.View) map[topology.ID]bool {
 // Sink moves dual units from one view to another, and returns its batches and how many nodes could still move.
 // A portal that stays on the source is drawn on both. Near a deadline it starts no further batch.
 func Sink(ctx context.Context, source, sink *topology.View, how Sinking) (batches []Batch, remaining int, err error) {
-	working, cancel := early(ctx)
+	working, cancel := layout.Within(ctx, optimising)
 	defer cancel()
 	batches = []Batch{}
 	for len(batches) < how.Batches && working.Err() == nil {

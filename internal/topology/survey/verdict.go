@@ -19,9 +19,14 @@ func (d *Drawing) excuse(ctx context.Context, r *Report, how Scoring) error {
 	for i := range g.Nodes {
 		g.Nodes[i].Fixed = false
 	}
-	quick, err := layout.Arrange(ctx, g, layout.Options{Effort: 0.15})
-	if err != nil {
-		return err
+	hurried, cancel := layout.Within(ctx, 1.0/3)
+	defer cancel()
+	quick, err := layout.Arrange(hurried, g, layout.Options{Effort: 0.15})
+	if err != nil || quick.Cut { // with too many links or too little time to compare, nothing is sure to be better
+		for _, g := range []*Grade{&r.Crossing.Grade, &r.Clearance.Grade, &r.Sparsity.Grade} {
+			g.Status = min(g.Status, Warn)
+		}
+		return ctx.Err()
 	}
 	model, err := d.drawAt(ctx, quick.At)
 	if err != nil {

@@ -2,7 +2,7 @@
 // Draws #drawing into #map, and keeps the two in step. A map with data-about can also be explored, and one with data-movable edited.
 /** @typedef {{id: string, name: string, label?: string, device?: string, nms?: string, role: string, x: number, y: number, locked?: boolean, alarms?: number, severity?: string}} MapNode */
 /** @typedef {{a: string, b: string, count: number, missing?: number, inferred?: boolean, ports?: string}} MapLink */
-/** @template T @typedef {{data: T, element: SVGElement, drawnFrom: string}} Drawn */
+/** @template T @typedef {{data: T, element: SVGElement, drawnFrom: string, dressed?: boolean}} Drawn */
 if (document.getElementById('map')) {
   const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
   const svg = byId('map');
@@ -11,11 +11,11 @@ if (document.getElementById('map')) {
   const add = (parent, tag, attributes = {}, text = '') => {
     const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
     for (const name in attributes) element.setAttribute(name, String(attributes[name]));
-    element.textContent = text;
+    if (text) element.textContent = text;
     return parent.appendChild(element);
   };
   const world = add(svg, 'g');
-  const [soundLinks, missingLinks, quietNodes, alarmedNodes] = [1, 2, 3, 4].map(() => add(world, 'g')); // trouble goes on top
+  const [soundLinks, missingLinks, quietNodes, alarmedNodes, criticalNodes] = [1, 2, 3, 4, 5].map(() => add(world, 'g')); // trouble goes on top
 
   /** @type {Map<string, Drawn<MapNode>>} */ const nodes = new Map();
   /** @type {Map<string, Drawn<MapLink>>} */ const links = new Map();
@@ -31,15 +31,23 @@ if (document.getElementById('map')) {
     for (const path of element.querySelectorAll('path')) path.setAttribute('d', `M${a.x} ${a.y}L${b.x} ${b.y}`);
     element.querySelector('text')?.setAttribute('transform', `translate(${(a.x + b.x) / 2} ${(a.y + b.y) / 2})`);
   };
+  // Drawing makes only what shows from afar. Dressing adds the rest, once it is needed.
+  const copy = (/** @type {Element} */ icon, /** @type {string} */ id) => icon.appendChild(/** @type {Element} */ (byId(id).cloneNode())).removeAttribute('id'); // faster than <use>
   const drawNode = (/** @type {MapNode} */ n) => {
-    const element = add(n.alarms ? alarmedNodes : quietNodes, 'g', { class: `node ${n.severity ?? ''}`, 'data-id': n.id, 'data-role': n.role || 'unknown' });
+    const layer = n.severity === 'critical' ? criticalNodes : n.alarms ? alarmedNodes : quietNodes;
+    const element = add(layer, 'g', { class: `node ${n.severity ?? ''}`, 'data-id': n.id, 'data-role': n.role || 'unknown' });
     add(element, 'title', {}, n.name);
-    const icon = add(element, 'g'), letters = [...caption(n)];
-    add(icon, 'circle', { class: 'halo', r: 30 });
+    const icon = add(element, 'g');
     if (n.alarms) add(icon, 'circle', { class: 'ring', r: 23 });
-    for (const id of [`shape-${n.role || 'unknown'}`, ...n.role === 'edge' ? [] : ['arrows']]) { // copies draw faster than <use>
-      icon.appendChild(/** @type {Element} */ (byId(id).cloneNode())).removeAttribute('id');
-    }
+    copy(icon, `shape-${n.role || 'unknown'}`);
+    return element;
+  };
+  const dressNode = (/** @type {Drawn<MapNode>} */ drawn) => {
+    if (drawn.dressed) return;
+    drawn.dressed = true;
+    const n = drawn.data, icon = /** @type {Element} */ (drawn.element.lastElementChild), letters = [...caption(n)];
+    icon.prepend(add(icon, 'circle', { class: 'halo', r: 30 }));
+    if (n.role !== 'edge') copy(icon, 'arrows');
     if (n.alarms) {
       const count = n.alarms > 999 ? '999+' : String(n.alarms), width = 11 + 7 * count.length;
       add(icon, 'rect', { class: 'count', x: 10, y: -27, width, height: 17, rx: 8.5 });
@@ -47,15 +55,19 @@ if (document.getElementById('map')) {
     }
     // Names differ at their ends, so a long one loses its middle.
     add(icon, 'text', { class: 'name', y: n.alarms ? 27 : 18, dy: '.7em' }, (letters.length > 20 ? [...letters.slice(0, 9), '…', ...letters.slice(-10)] : letters).join(''));
-    return element;
   };
   const drawLink = (/** @type {MapLink} */ l, /** @type {string} */ id) => {
     const element = add(l.missing ? missingLinks : soundLinks, 'g', { class: 'wire', 'data-id': id });
-    add(element, 'title', {}, `${ends(l)}\n${l.ports ?? ''}`);
-    add(element, 'path', { class: 'reach' });
     add(element, 'path', { class: `cable${l.count > 1 ? ' bundle' : ''}${l.inferred ? ' inferred' : ''}${l.missing ? ' missing' : ''}` });
-    if (l.count > 1) add(element, 'text', {}, l.missing ? `${l.count - l.missing}/${l.count}` : `×${l.count}`);
     return element;
+  };
+  const dressLink = (/** @type {Drawn<MapLink>} */ drawn) => {
+    if (drawn.dressed) return;
+    drawn.dressed = true;
+    const { data: l, element } = drawn;
+    element.prepend(add(element, 'title', {}, `${ends(l)}\n${l.ports ?? ''}`), add(element, 'path', { class: 'reach' }));
+    if (l.count > 1) add(element, 'text', {}, l.missing ? `${l.count - l.missing}/${l.count}` : `×${l.count}`);
+    placeLink(drawn);
   };
 
   /**
@@ -82,7 +94,7 @@ if (document.getElementById('map')) {
     reconcile(links, new Map(drawing.links.map(l => [`${l.a}-${l.b}`, l])), l => [l, end(node(l.a)), end(node(l.b))], drawLink, placeLink);
     const roles = new Set(drawing.nodes.map(n => n.role || 'unknown'));
     for (const key of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('.legend [data-role]'))) key.hidden = !roles.has(key.dataset.role ?? '');
-    document.getElementById('inferred')?.toggleAttribute('hidden', !drawing.links.some(l => l.inferred));
+    document.getElementById('inferred')?.toggleAttribute('hidden', !drawing.links.some(l => l.inferred && !l.missing));
   };
 
   // The camera: the map's point (x, y) is in the middle of the canvas.
@@ -100,16 +112,22 @@ if (document.getElementById('map')) {
     // What is out of sight costs nothing once it is hidden.
     const [wide, high] = [clientWidth, clientHeight].map(size => nodes.size < 200 ? Infinity : (size / 2 + 100) / zoom + 100);
     const sides = (/** @type {MapNode} */ n) => +(n.x < x - wide) | +(n.x > x + wide) << 1 | +(n.y < y - high) << 2 | +(n.y > y + high) << 3;
-    for (const { data, element } of links.values()) element.classList.toggle('away', !!(sides(node(data.a)) & sides(node(data.b))));
-    for (const { data, element } of nodes.values()) {
-      const shape = element.lastElementChild, size = `scale(${(far && element.classList.contains('chosen') ? 1 : icon) / step})`;
-      if (!element.classList.toggle('away', !!sides(data)) && shape?.getAttribute('transform') !== size) shape?.setAttribute('transform', size);
+    for (const drawn of links.values()) {
+      const { data, element } = drawn, away = element.classList.toggle('away', !!(sides(node(data.a)) & sides(node(data.b))));
+      if (!away && (!far || element.classList.contains('chosen'))) dressLink(drawn);
+    }
+    for (const drawn of nodes.values()) {
+      const { data, element } = drawn, chosen = element.classList.contains('chosen');
+      if (element.classList.toggle('away', !!sides(data))) continue;
+      if (!far || chosen) dressNode(drawn);
+      const shape = element.lastElementChild, size = `scale(${(far && chosen ? 1 : icon) / step})`;
+      if (shape?.getAttribute('transform') !== size) shape?.setAttribute('transform', size);
     }
   };
   const fit = (shown = [...nodes.values()].map(n => n.data)) => {
     if (!shown.length) return;
     const [[left, right], [top, bottom]] = /** @type {const} */ (['x', 'y']).map(axis => [Math.min, Math.max].map(most => shown.reduce((v, n) => most(v, n[axis]), shown[0][axis])));
-    const zoom = Math.min(1.3, Math.max(svg.clientWidth - 110, 1) / (right - left), Math.max(svg.clientHeight - 90, 1) / (bottom - top));
+    const zoom = Math.min(1.3, Math.max(svg.clientWidth - 110, 1) / (right - left), Math.max(svg.clientHeight - 110, 1) / (bottom - top));
     look({ x: (left + right) / 2, y: (top + bottom) / 2 + 6 / zoom, zoom, fitted: shown.length === nodes.size });
   };
   const aim = () => camera.fitted ? fit() : look({});
@@ -126,7 +144,7 @@ if (document.getElementById('map')) {
   if (svg.dataset.about) {
     const mark = (/** @type {string} */ kind, /** @type {string | undefined} */ lines) => {
       const names = new Set(lines?.split('\n'));
-      for (const { data, element } of nodes.values()) element.classList.toggle(kind, names.has(data.name));
+      for (const drawn of nodes.values()) if (drawn.element.classList.toggle(kind, names.has(drawn.data.name))) dressNode(drawn);
       return [...nodes.values()].map(n => n.data).filter(n => names.has(n.name));
     };
 
