@@ -181,3 +181,5 @@
 "Give plain text.": "请提供纯文本。"
 "Your workspace has %d items, which is the limit.": "你的工作区已有 %d 个条目，达到上限。"
 "Delete some. They make room when they leave the trash.": "请删除一些。它们从回收站清除后才会腾出空间。"
+"The new text has %s where the stored text has something else, which saving would lose.": "新文本中的 %s 在已保存的文本里是其他内容，保存会将其丢失。"
+"Answers mask what looks like a password. Add a comment instead, or edit the text in the console, which shows it whole.": "回答会遮蔽疑似密码的内容。请改为添加评论，或在控制台中编辑，那里显示完整文本。"

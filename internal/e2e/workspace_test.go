@@ -252,8 +252,17 @@ func TestWorkspaceWindows(t *testing.T) {
 		wantEqual(t, "for a colleague", expected(colleague), 0)
 		ana.Call("publish_item", window)
 		netxtest.Eventually(t, "the published window", func() bool { return expected(colleague) == 1 })
+		site.Run("user", "disable", "ana")
+		netxtest.Eventually(t, "a disabled user's window to lapse", func() bool { return expected(colleague) == 0 })
+		site.Run("user", "enable", "ana")
+		netxtest.Eventually(t, "it to hold again", func() bool { return expected(colleague) == 1 && ana.RPC("ping", nil).Status == http.StatusOK })
 		ana.Call("delete_event", window)
 		netxtest.Eventually(t, "the window to go", func() bool { return expected(colleague)+expected(owner) == 0 })
+
+		masked := createItem(ana, "note", `{"title":"Logins","body":"password: see vault, token=abc123"}`)
+		body := ana.Call("get_note", `{"id":"`+masked+`"}`).Get("data.body").Str
+		wantEqual(t, "the note", body, "password: see vault, token=[REDACTED]")
+		ana.Fail("masked_text", "update_note", map[string]any{"id": masked, "version": 1, "body": body + " and more"})
 
 		note := createItem(ana, "note", `{"title":"Handover","body":"Watch agg-1\nsnmp-server community s3cr3tC0mm RO"}`)
 		ana.Call("publish_item", `{"id":"`+note+`"}`)

@@ -183,7 +183,7 @@ func credentials(text string, known []string) []span {
 
 // prose is what follows "password:" in a sentence.
 var prose = strings.Fields("a an the is it not no use set give pass must missing required invalid expired revoked " +
-	"unknown wrong empty incorrect unable cannot permission")
+	"see ask same in on from unknown wrong empty incorrect unable cannot permission")
 
 // assigned is the place of the value, if the ":" or "=" at i follows the name of a credential.
 func assigned(text string, i int) (start, end int) {

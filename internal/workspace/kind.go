@@ -11,6 +11,7 @@ import (
 	"netx/i18n"
 	"netx/internal/clip"
 	"netx/internal/fault"
+	"netx/internal/redact"
 )
 
 // Kind is a kind of item, whose fields are T. A field with a doc tag is one that users set.
@@ -132,6 +133,11 @@ func (c *change) update(ctx context.Context, r record, old, next fields) (record
 	data, err := json.Marshal(next)
 	if err != nil || string(data) == r.Data {
 		return r, err
+	}
+	marks := func(text string) int { return strings.Count(text, redact.Mark) }
+	if marks(string(data)) > marks(r.Data) && marks(string(redact.JSON([]byte(r.Data)))) > marks(r.Data) {
+		return r, fault.Conflict("masked_text", "The new text has %s where the stored text has something else, which saving would lose.", redact.Mark).
+			Hint("Answers mask what looks like a password. Add a comment instead, or edit the text in the console, which shows it whole.")
 	}
 	if err := c.checkTies(ctx, next.facts(), old.facts()); err != nil {
 		return r, err

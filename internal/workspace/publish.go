@@ -55,6 +55,17 @@ func (s *Store) loadPublications(ctx context.Context) (all []Publication, err er
 	return all, err
 }
 
+// inForce is the publications, less the windows of disabled users, who can no longer withdraw them.
+func (s *Store) inForce(ctx context.Context) ([]Publication, error) {
+	all, err := s.published.Get(ctx)
+	if err != nil || !slices.ContainsFunc(all, func(p Publication) bool { return p.Schedule != nil }) {
+		return all, err
+	}
+	var disabled []int64
+	err = s.db.Select(ctx, &disabled, `SELECT id FROM users WHERE disabled`)
+	return slices.DeleteFunc(slices.Clone(all), func(p Publication) bool { return p.Schedule != nil && slices.Contains(disabled, p.Owner) }), err
+}
+
 // Publish shares a copy of a window until it ends, or of a note for so many days. It replaces an earlier copy.
 // Secrets in pasted configuration are masked.
 func (w *Space) Publish(ctx context.Context, id string, days int) (Publication, error) {
@@ -149,7 +160,7 @@ func (w *Space) Publications(ctx context.Context, f PublicationFilter, paging Pa
 	if err != nil {
 		return Page[Publication]{}, err
 	}
-	all, err := w.store.published.Get(ctx)
+	all, err := w.store.inForce(ctx)
 	if err != nil {
 		return Page[Publication]{}, err
 	}

@@ -17,7 +17,7 @@ import (
 // who may read their workspace, of that caller's own.
 func (s *Store) Windows(ctx context.Context, since db.Time) ([]alarm.Window, error) {
 	from, until := time.UnixMilli(int64(since)), s.now().Add(time.Millisecond)
-	published, err := s.published.Get(ctx)
+	published, err := s.inForce(ctx)
 	if err != nil {
 		return nil, err
 	}
