@@ -110,3 +110,6 @@
 "Tables whose last collection failed on some device: %d, such as %s.": "最近一次采集在部分设备上失败的表：%d 个，例如 %s。"
 "Run `netx collect`, which says who failed and why.": "请运行 `netx collect`，它会列出失败的设备及原因。"
 "The last collection of every table worked. The oldest is from %s.": "所有表的最近一次采集均成功，最旧的数据采集于 %s。"
+"Devices that were never collected in full: %d of %d.": "从未完整采集过的设备：%d 台，共 %d 台。"
+"Some state was last collected at %s, over two days ago.": "部分状态最近一次采集于 %s，已超过两天。"
+"Run `netx collect`, and give `netx serve` a --collect-every.": "请运行 `netx collect`，并为 `netx serve` 指定 --collect-every。"

@@ -64,5 +64,5 @@ func (a *App) Examine(ctx context.Context) []doctor.Finding {
 	found = append(found, doctor.Server(ctx, a.Schedule)...)
 	found = append(found, doctor.Devices(ctx, a.Inventory)...)
 	found = append(found, doctor.Feeds(ctx, a.Alarms)...)
-	return append(found, doctor.Collection(ctx, a.State), doctor.Skills(skills.Check(a.Config.SkillsRoot, tools.SkillDirs, a.Catalog.Arguments())))
+	return append(found, doctor.Collection(ctx, a.State, a.Inventory), doctor.Skills(skills.Check(a.Config.SkillsRoot, tools.SkillDirs, a.Catalog.Arguments())))
 }

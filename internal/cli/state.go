@@ -61,6 +61,9 @@ func showCollection(e *Env, out insight.Refreshed) error {
 		return e.Show(out)
 	}
 	fmt.Fprintln(e.Out, e.T(i18n.M("Collected: %d. In part: %d. Failed: %d.", out.Collected, out.Partial, out.Failed)))
+	if out.Unsupported > 0 {
+		fmt.Fprintln(e.Out, e.T(i18n.M("Devices that have none of these tables: %d.", out.Unsupported)))
+	}
 	if len(out.Failures) == 0 {
 		return nil
 	}

@@ -135,7 +135,7 @@ func (s *Service) planSelected(plan *Plan, fleet *inventory.Fleet) error {
 				return err
 			}
 		}
-		plan.steps = append(plan.steps, step{ref: d.ID, device: d, commands: checked[p]})
+		plan.steps = append(plan.steps, step{ref: d.Name, device: d, commands: checked[p]})
 	}
 	return nil
 }

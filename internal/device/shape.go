@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,8 +33,25 @@ func (p *Plan) checkShape() error {
 	return err
 }
 
-// shape filters, parses and matches a whole output. With an error it returns the text, unmatched.
-func (s *Service) shape(plan *Plan, c cliguard.Command, text string) (shaped string, err error) {
+// remark matches what a router says in place of a table, such as "% VRF red not found" or "BGP is not running".
+var remark = regexp.MustCompile(`(?im)^\s*(% ?[a-z]+ |info:|warning:)|\b(not|n't) (been )?(enabled?|configured|running|active|found|exists?)\b`)
+
+// isRemark reports whether that is the whole output. "Not in table" is an answer, and no remark.
+func isRemark(text string) bool {
+	return len(text) <= 300 && strings.Count(strings.TrimSpace(text), "\n") < 3 && remark.MatchString(text) && !strings.Contains(text, "not in table")
+}
+
+// shape is reshape, but never leaves nothing of a remark, since nothing would read as "no such line".
+func (s *Service) shape(plan *Plan, c cliguard.Command, text string) (string, error) {
+	shaped, err := s.reshape(plan, c, text)
+	if err == nil && strings.Trim(shaped, RowMark+"\n") == "" && isRemark(text) {
+		return shaped + text, nil
+	}
+	return shaped, err
+}
+
+// reshape filters, parses and matches a whole output. With an error it returns the text, unmatched.
+func (s *Service) reshape(plan *Plan, c cliguard.Command, text string) (shaped string, err error) {
 	text = c.Filter(text)
 	var b strings.Builder
 	put := func(mark, line string) {

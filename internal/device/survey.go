@@ -74,7 +74,15 @@ func (s *Service) Survey(ctx context.Context, survey Survey, done func(Answers))
 	var contacts []inventory.Contact
 	var visits errgroup.Group
 	visits.SetLimit(survey.Concurrency)
-	for devices := range slices.Chunk(survey.Devices, survey.Concurrency) {
+	var asked []*inventory.Device
+	for _, d := range survey.Devices {
+		if now := db.Now(); reads[d.Platform()] == nil {
+			done(Answers{Device: d, Began: now, At: now})
+		} else {
+			asked = append(asked, d)
+		}
+	}
+	for devices := range slices.Chunk(asked, survey.Concurrency) {
 		entries := make([]audit.Entry, len(devices))
 		for i, d := range devices {
 			entries[i] = audit.Entry{Actor: survey.Actor, Tool: survey.Tool, Device: d.Name, Arguments: joined(reads[d.Platform()])}
@@ -89,11 +97,9 @@ func (s *Service) Survey(ctx context.Context, survey Survey, done func(Answers))
 				if ctx.Err() != nil {
 					return nil //nolint:nilerr // Survey reports the interruption once
 				}
-				if len(reads[d.Platform()]) > 0 {
-					mu.Lock()
-					contacts = append(contacts, inventory.Contact{DeviceID: d.ID, At: answers.At, Failure: db.JSON[*fault.Error]{V: answers.Failure}})
-					mu.Unlock()
-				}
+				mu.Lock()
+				contacts = append(contacts, inventory.Contact{DeviceID: d.ID, At: answers.At, Failure: db.JSON[*fault.Error]{V: answers.Failure}})
+				mu.Unlock()
 				done(answers)
 				return nil
 			})

@@ -2,9 +2,14 @@ package doctor
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"netx/i18n"
 	"netx/internal/alarm"
+	"netx/internal/db"
+	"netx/internal/inventory"
+	"netx/internal/parse"
 	"netx/internal/state"
 )
 
@@ -44,25 +49,37 @@ func Feeds(ctx context.Context, store *alarm.Store) []Finding {
 }
 
 // Collection checks how the last collection of each table went.
-func Collection(ctx context.Context, store *state.Store) Finding {
+func Collection(ctx context.Context, store *state.Store, devices *inventory.Store) Finding {
 	const check = "collection"
-	tables, err := store.Freshness(ctx)
-	if err != nil {
+	tables, err1 := store.Freshness(ctx)
+	fleet, err2 := devices.Fleet(ctx)
+	if err := errors.Join(err1, err2); err != nil {
 		return Broken(check, err)
 	}
 	if len(tables) == 0 {
 		return Finding{check, Warning, i18n.M("No device's state has been collected."), i18n.M("Run `netx collect`.")}
 	}
 	var failing []string
-	oldest := tables[0].Oldest
+	oldest, missing := db.Now(), len(fleet.Devices)
 	for _, t := range tables {
-		if oldest = min(oldest, t.Oldest); t.Failing > 0 {
+		if t.Failing > 0 {
 			failing = append(failing, t.Table)
+		}
+		missing = min(missing, len(fleet.Devices)-t.Collected)
+		if t.Table != parse.Routes.Name { // they are collected only when asked for
+			oldest = min(oldest, t.Oldest)
 		}
 	}
 	if len(failing) > 0 {
 		return Finding{check, Warning, i18n.M("Tables whose last collection failed on some device: %d, such as %s.", len(failing), some(failing)),
 			i18n.M("Run `netx collect`, which says who failed and why.")}
+	}
+	if missing > 0 {
+		return Finding{check, Warning, i18n.M("Devices that were never collected in full: %d of %d.", missing, len(fleet.Devices)), i18n.M("Run `netx collect`.")}
+	}
+	if db.Now().Sub(oldest) > 48*time.Hour {
+		return Finding{check, Warning, i18n.M("Some state was last collected at %s, over two days ago.", oldest.String()),
+			i18n.M("Run `netx collect`, and give `netx serve` a --collect-every.")}
 	}
 	return Passed(check, i18n.M("The last collection of every table worked. The oldest is from %s.", oldest.String()))
 }

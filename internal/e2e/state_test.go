@@ -13,7 +13,9 @@ import (
 	"netx/internal/labtest"
 	"netx/internal/netxtest"
 	"netx/internal/parse"
+	"netx/internal/platform/vendors"
 	"netx/internal/sim"
+	"netx/internal/state"
 )
 
 const stateScopes = "ne:read,ne:exec,config:read,alarms:read,sql:query"
@@ -97,10 +99,13 @@ func TestStateIsQueriedSearchedAndCompared(t *testing.T) {
 				`["admin=up","oper=DOWN"]`: `["agg-1","core-1"]`, `["interface=te0/0/0/2","platform=cisco_xr"]`: `["core-1"]`,
 				`"addresses=10.0.2.0/30"`: `["agg-1","core-1"]`, `"addresses=10.0.2.2"`: `["agg-1"]`, `"mac=0200.0003.0001"`: `["agg-1"]`,
 				`["description~TO CORE-1 te0/0/0/2","device!=core-1|core-2","mtu>=1500"]`: `["agg-1"]`,
+				`["interface~Te0/0/0/2","device=CORE-1"]`:                                 `["core-1"]`, `"mac~0200.0003.0001"`: `["agg-1"]`, `"description='a or mtu=1'"`: `[]`,
 			} {
 				wantEqual(t, filters, query(`{"table":"interfaces","filters":`+filters+`}`).Get("items.#.device").Raw, want)
 			}
 			wantText(t, query(`{"table":"interfaces","filters":["crc_errors<0"]}`).Raw, `"total":0`, `"undecided":`)
+			wantText(t, query(`{"table":"interfaces","filters":["crc_errors!=0","platform=frr"]}`).Raw, `"total":0`, `"undecided":`)
+			wantText(t, query(`{"table":"interfaces","filters":["interface=Gi9/9"]}`).Get("values_seen.interface").Raw, `"…"]`)
 			wantEqual(t, "a slip", query(`{"table":"ospf_neighbors","filters":["state=ful"]}`).Get("values_seen").Raw, `{"state":["full"]}`)
 			wantEqual(t, "counts", query(`{"table":"ospf_neighbors","count_by":["state"]}`).Get("items").Raw, `[{"state":"full","count":34}]`)
 			var paged []string
@@ -115,11 +120,13 @@ func TestStateIsQueriedSearchedAndCompared(t *testing.T) {
 			for arguments, code := range map[string]string{
 				`"filters":["status=down"]`: "unknown_column", `"filters":["oper is down"]`: "invalid_filter", `"filters":["oper=down,admin=up"]`: "invalid_filter",
 				`"filters":["mtu>big"]`: "invalid_filter", `"filters":["oper>up"]`: "invalid_filter", `"sort":"x"`: "unknown_column",
+				`"filters":["admin=down or oper=down"]`: "invalid_filter", `"filters":["admin=up oper=down"]`: "invalid_filter", `"filters":["oper=down|admin=down"]`: "invalid_filter",
+				`"filters":["oper=not up"]`: "invalid_filter", `"filters":["description~x AND mtu>1"]`: "invalid_filter", `"filters":["device=core1"]`: "invalid_filter",
 				`"at":"2999-01-01"`: "invalid_argument", `"selector":"cor-1"`: "managed_ne_not_found",
 			} {
 				c.Fail(code, "queryNetworkState", `{"table":"interfaces",`+arguments+`}`)
 			}
-			sql := c.Call("sqlQueryNms", `{"sql":"SELECT i.device, f.status, i.mtu FROM interfaces i JOIN facts f USING (device) WHERE oper = 'down' ORDER BY 1"}`)
+			sql := c.Call("sqlQueryNms", `{"sql":"SELECT i.device, f.status, i.mtu FROM interfaces i JOIN facts f USING (device) WHERE oper = 'DOWN' ORDER BY 1"}`)
 			wantText(t, sql.Raw, `[["agg-1","current",1500],["core-1","current",1514]]`, "current for 11 of 11")
 		})
 
@@ -182,6 +189,46 @@ func TestTheScheduleNoticesAFaultByItself(t *testing.T) {
 	netxtest.Eventually(t, "an alarm", func() bool { return strings.Contains(collectedAlarms(c), "core-1 ospf") })
 }
 
+func TestADeadDaemonIsNoAllClear(t *testing.T) {
+	t.Parallel()
+	n, network := netxtest.New(t, ""), sim.Generate(4, "frr")
+	router := n.Routers(network.Routers()[0])["core-1"]
+	c := stateClient(n)
+	n.Run("collect")
+	commands := state.Commands(vendors.ByID("frr"), parse.BGPNeighbors)
+	for _, command := range commands {
+		router.SetOutput(command, "bgpd is not running\n")
+	}
+	for range 2 {
+		n.Run("collect")
+		wantEqual(t, "alarms", collectedAlarms(c), `["core-1 bgp","core-1 bgp","core-1 bgp"]`)
+	}
+	for _, command := range commands {
+		output, _ := network.Output("core-1", command)
+		router.SetOutput(command, output)
+	}
+	n.Run("collect")
+	wantEqual(t, "alarms", collectedAlarms(c), "[]")
+}
+
+func TestWhatWasNotCollectedIsNoSuccess(t *testing.T) {
+	t.Parallel()
+	n := netxtest.New(t, "")
+	n.Routers(sim.Generate(4, "frr").Routers()[:2]...)
+	refusedWith(t, n, "nothing was collected", "collect", "--tables", "arp")
+	wantEqual(t, "commands", n.JSON("audit").Get(`items.#(action=="command")#|#`).Int(), 0)
+	n.Run("collect", "core-1")
+	wantText(t, n.Run("doctor"), "never collected in full: 1 of 2")
+
+	n.Run("device", "set", "core-2", "--platform", "huawei_vrp")
+	n.Try("", "collect")
+	wantText(t, n.Run("call", "queryNetworkState", `{"table":"arp"}`), `"unknown":1`)
+	n.Run("device", "set", "core-2", "--platform", "frr")
+	n.Run("collect")
+	wantText(t, n.Run("call", "queryNetworkState", `{"table":"arp"}`), `"unsupported":2`)
+	wantText(t, n.Run("doctor"), "The last collection of every table worked")
+}
+
 func TestStateToolsKeepToScopesAndLimits(t *testing.T) {
 	t.Parallel()
 	n, fleet := netxtest.New(t, ""), sim.Generate(4, "cisco_ios").Routers()
@@ -235,7 +282,7 @@ func TestExecParsesAndMatches(t *testing.T) {
 	table := `"commands":["show ip bgp summary"]`
 	one := c.Call("execManagedNe", `{"ne_id":"acc-7","parse":true,`+table+`}`).Get("data")
 	wantEqual(t, "rows", one.Get("parsed.0.rows.#.remote_as").Raw+one.Get("output").Str, "[64500,64500]")
-	down := `{"selector":"*","parse":true,"match":"!established",` + table
+	down := `{"selector":"*","parse":true,"match":"!\"state\":\"established\"",` + table
 	whole := c.Call("execManagedNe", down+`,"async":false}`).Get("data")
 	job := c.Call("getNeExecJob", map[string]any{"job_id": c.Call("execManagedNe", down+"}").Get("job_id").Str, "wait_sec": 45}).Get("data.result")
 	for _, batch := range []gjson.Result{whole, job} {
@@ -253,6 +300,12 @@ func TestExecParsesAndMatches(t *testing.T) {
 	}
 	wantEqual(t, "core-1's peers", rows, 29)
 
+	for _, remark := range []string{"% BGP not active", "% VRF nope not found", "Info: The peer does not exist."} {
+		routers["acc-1"].SetOutput("show ip bgp summary", remark+"\n")
+		for _, asked := range []string{`"match":"Idle",` + table, `"commands":["show ip bgp summary | include Idle"]`} {
+			wantText(t, c.Call("execManagedNe", `{"selector":"acc-1","async":false,`+asked+`}`).Get("data").Raw, remark, `"ne_id":"acc-1"`, "!unmatched")
+		}
+	}
 	routers["acc-1"].SetOutput("show ip bgp summary", "something else\nentirely\n")
 	wantText(t, c.Fail("output_unrecognised", "execManagedNe", `{"ne_id":"acc-1","parse":true,"match":"idle",`+table+`}`).Get("data.output").Str, "entirely")
 	sent := len(routers["acc-1"].Received())

@@ -49,8 +49,12 @@ func (r *review) add(report alarm.Report, healthy bool) {
 	}
 }
 
+func (r *review) empty(t *parse.Table) bool {
+	return slices.ContainsFunc(r.Tables, func(s Status) bool { return s.Table == t && s.Count == 0 })
+}
+
 // neighborTables is where neighbours are. A configured one keeps its row while it is down, so one that is gone was
-// removed. A discovered one that goes down loses its row.
+// removed; but when all are gone, the protocol may have died. A discovered one that goes down loses its row.
 var neighborTables = []struct {
 	table      *parse.Table
 	kind       alarm.Kind
@@ -120,9 +124,10 @@ func (s *Store) findings(ctx context.Context, alarms *alarm.Store, collected []C
 	read(parse.Interfaces, false, func(r *review) bool { return slices.Contains(r.current, alarm.Link) }, (*review).ports)
 	for _, n := range neighborTables {
 		before := map[*review][]parse.Row{}
-		read(n.table, true, func(r *review) bool { return n.discovered && slices.Contains(r.Changed, n.table) }, func(r *review, rows []parse.Row) { before[r] = rows })
+		read(n.table, true, func(r *review) bool { return (n.discovered || r.empty(n.table)) && slices.Contains(r.Changed, n.table) },
+			func(r *review, rows []parse.Row) { before[r] = rows })
 		read(n.table, false, nil, func(r *review, rows []parse.Row) {
-			if r.neighbors(before[r], rows); !n.discovered && slices.Contains(r.current, n.kind) {
+			if r.neighbors(before[r], rows); !n.discovered && len(rows) > 0 && slices.Contains(r.current, n.kind) {
 				r.whole = append(r.whole, n.kind)
 			}
 		})
@@ -181,7 +186,7 @@ func (r *review) neighbors(before, now []parse.Row) {
 		}
 	}
 	for _, row := range before {
-		if report, name, _ := neighbor(row); !present[name] {
+		if report, name, state := neighbor(row); !present[name] && state != parse.Shutdown {
 			report.Cause = name + " is gone"
 			r.add(report, false)
 		}

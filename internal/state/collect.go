@@ -196,7 +196,7 @@ func (s *Store) understand(answers device.Answers, tables []*parse.Table) []*att
 		attempts[i] = a
 		commands := Commands(a.Device.Platform(), t)
 		if len(commands) == 0 {
-			a.Failure, a.pinOnly = unsupported(a.Device, t), true
+			a.Failure, a.unasked = unsupported(a.Device, t), true
 		}
 		if a.Failure != nil {
 			continue

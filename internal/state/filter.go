@@ -71,6 +71,8 @@ type Filter struct {
 	field  Field
 	tests  []func(cell string) bool // any of which will do
 	negate bool
+	number bool     // it compares a number, so it can't judge a row that lacks one
+	wants  []string // the values that it asks of the device itself
 }
 
 var filterForm = regexp.MustCompile(`^\s*(\w+)\s*(!=|<>|!~|>=|<=|==|[=~<>])\s*(.*?)\s*$`)
@@ -88,31 +90,77 @@ func ParseFilter(t *parse.Table, text string) (Filter, error) {
 	if err != nil {
 		return Filter{}, err
 	}
+	if holdsTwo(t, field, part[3]) { // read as one value, it would match the wrong rows or none
+		return Filter{}, fault.Invalid("invalid_filter", "%q holds more than one condition.", clip.Brief(text)).
+			Hint("Put | between alternatives, give each condition as a filter of its own, and use ~ for part of a value.")
+	}
 	op := cmp.Or(map[string]string{"==": "=", "<>": "!="}[part[2]], part[2])
-	f := Filter{field: field}
+	f := Filter{field: field, number: field.Numeric()}
 	op, f.negate = strings.CutPrefix(op, "!")
 	for value := range strings.SplitSeq(strings.Trim(part[3], `"'`), "|") {
-		test, err := field.test(op, strings.TrimSpace(value))
+		value = strings.Trim(value, `"' `)
+		test, err := field.test(op, value)
 		if err != nil {
 			return f, err
 		}
-		f.tests = append(f.tests, test)
+		f.tests, f.number = append(f.tests, test), f.number && value != ""
+		if field.column == nil && op == "=" && !f.negate && value != "" {
+			f.wants = append(f.wants, value)
+		}
 	}
 	return f, nil
+}
+
+var (
+	furtherCondition = regexp.MustCompile(`[\s|,;&(](\w+)\s*(?:!=|!~|[=~<>])`)
+	conjunction      = regexp.MustCompile(`(?i)(^|\s)(and|or|not|&&?)\s`)
+)
+
+// holdsTwo reports whether what follows a filter's operator goes on to another condition. Free text in quotes never does.
+func holdsTwo(t *parse.Table, f Field, value string) bool {
+	if f.freeText() && len(value) > 1 && (value[0] == '"' || value[0] == '\'') && strings.IndexByte(value[1:], value[0]) == len(value)-2 {
+		return false
+	}
+	return !f.freeText() && conjunction.MatchString(value) ||
+		slices.ContainsFunc(furtherCondition.FindAllStringSubmatch(value, -1), func(found []string) bool {
+			_, err := FieldNamed(t, found[1])
+			return err == nil
+		})
+}
+
+func (f Field) freeText() bool {
+	return strings.HasSuffix(f.Name, "description") || f.Name == "version" || f.Name == "device_area"
+}
+
+// checkDevices refuses a name, platform, area or role that none of the devices has, as a selector would.
+func (f Filter) checkDevices(devices []*inventory.Device) error {
+	for _, want := range f.wants {
+		if slices.ContainsFunc(devices, func(d *inventory.Device) bool { return strings.EqualFold(f.field.device(d), want) }) {
+			continue
+		}
+		var some []string
+		for _, d := range devices {
+			if value := f.field.device(d); value != "" && len(some) < fewValues && !slices.Contains(some, value) {
+				some = append(some, value)
+			}
+		}
+		return fault.Invalid("invalid_filter", "None of the chosen devices has %s=%s.", f.field.Name, clip.Brief(want)).
+			Hint("They have values such as: %s.", strings.Join(some, ", "))
+	}
+	return nil
 }
 
 func (f Field) test(op, value string) (func(string) bool, error) {
 	switch {
 	case op == "~":
-		value = strings.ToLower(value)
-		return func(cell string) bool { return strings.Contains(strings.ToLower(cell), value) }, nil
+		return f.holds(value), nil
 	case op == "=" && value == "":
 		return func(cell string) bool { return cell == "" }, nil
 	case f.Numeric():
 		return f.compare(op, value)
 	case op != "=":
 		return nil, fault.Invalid("invalid_filter", "The column %s holds text, which %s can't compare.", f.Name, op).Hint("Choose from: %s.", "= != ~ !~")
-	case strings.Contains(value, ",") && f.Name != "description" && f.Name != "version", strings.Contains(value, "*"):
+	case strings.Contains(value, ",") && !f.freeText(), strings.Contains(value, "*"):
 		// It would match nothing, which reads as all being well.
 		return nil, fault.Invalid("invalid_filter", "= takes neither a comma list nor a wildcard.").
 			Hint("Put | between alternatives, give each condition as a filter of its own, and use ~ for part of a value.")
@@ -134,12 +182,30 @@ func (f Field) compare(op, value string) (func(string) bool, error) {
 	}, nil
 }
 
+var macSeparators = strings.NewReplacer(":", "", ".", "", "-", "")
+
+// holds takes a part of a value in any case, and a part of a port or a MAC in any spelling.
+func (f Field) holds(part string) func(string) bool {
+	plain := strings.ToLower
+	if f.port() {
+		plain = parse.PortKey
+	} else if f.Name == "mac" || f.Name == "chassis_id" {
+		plain = func(text string) string { return macSeparators.Replace(strings.ToLower(text)) }
+	}
+	typed, spelt := strings.ToLower(part), plain(part)
+	return func(cell string) bool {
+		return strings.Contains(strings.ToLower(cell), typed) || spelt != "" && strings.Contains(plain(cell), spelt)
+	}
+}
+
+func (f Field) port() bool { return f.column != nil && f.column.Port || f.Name == "remote_port" }
+
 // equal takes a value in any usual spelling.
 func (f Field) equal(value string) func(string) bool {
 	if f.column == nil {
 		return func(cell string) bool { return strings.EqualFold(cell, value) }
 	}
-	if f.column.Port || f.Name == "remote_port" {
+	if f.port() {
 		key := parse.PortKey(value)
 		return func(cell string) bool { return parse.PortKey(cell) == key }
 	}
@@ -165,13 +231,11 @@ func (f Field) equal(value string) func(string) bool {
 func judge(filters []Filter, d *inventory.Device, row parse.Row) (passes, undecided bool) {
 	for _, f := range filters {
 		cell := f.field.Text(d, row)
-		if slices.ContainsFunc(f.tests, func(test func(string) bool) bool { return test(cell) }) != f.negate {
-			continue
-		}
-		if cell != "" || !f.field.Numeric() || f.negate {
+		if cell == "" && f.number {
+			undecided = true
+		} else if slices.ContainsFunc(f.tests, func(test func(string) bool) bool { return test(cell) }) == f.negate {
 			return false, false
 		}
-		undecided = true
 	}
 	return !undecided, undecided
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -44,7 +43,7 @@ type Answer struct {
 	Undecided int // rows that might have passed if the device had given a number
 	Rows      []Found
 	Groups    []Group // the largest first
-	// Seen is, if no row passed, the values of each filtered column of text that has only a few. It shows a slip for what it is.
+	// Seen is, if no row passed, the values of each filtered column of text, or a few of them and "…". It shows a slip for what it is.
 	Seen     map[string][]string
 	Coverage Coverage
 }
@@ -65,6 +64,11 @@ func (a *Answer) see(filters []Filter, d *inventory.Device, row parse.Row) {
 
 // Ask answers a question. It holds one device's table and the answer, however large the network is.
 func (s *Store) Ask(ctx context.Context, q Question) (*Answer, error) {
+	for _, f := range q.Filters {
+		if err := f.checkDevices(q.Devices); err != nil {
+			return nil, err
+		}
+	}
 	a, counts := &Answer{Seen: map[string][]string{}}, map[string]int{}
 	trim := func() {
 		if q.Sort != nil {
@@ -114,7 +118,13 @@ func (s *Store) Ask(ctx context.Context, q Question) (*Answer, error) {
 		})
 	}
 	trim()
-	maps.DeleteFunc(a.Seen, func(_ string, values []string) bool { return a.Total > 0 || len(values) > fewValues })
+	for name, values := range a.Seen {
+		if a.Total > 0 {
+			delete(a.Seen, name)
+		} else if len(values) > fewValues {
+			values[fewValues] = "…"
+		}
+	}
 	for key, n := range counts {
 		a.Groups = append(a.Groups, Group{strings.Split(key, string(cellEnd))[:len(q.CountBy)], n})
 	}

@@ -123,8 +123,8 @@ func FuzzParseFilter(f *testing.F) {
 		}
 		opposite := filter
 		opposite.negate = !filter.negate
-		passes, _ := judge([]Filter{filter}, &inventory.Device{}, row)
-		if also, _ := judge([]Filter{opposite}, &inventory.Device{}, row); passes == also {
+		passes, undecided := judge([]Filter{filter}, &inventory.Device{}, row)
+		if also, _ := judge([]Filter{opposite}, &inventory.Device{}, row); passes == also && !undecided {
 			t.Errorf("%q and its opposite agree", text)
 		}
 	})

@@ -15,6 +15,7 @@ type attempt struct {
 	digest                    int64
 	content, samples, outputs []byte
 	pinOnly                   bool // it is no news of the device, and belongs only in a snapshot
+	unasked                   bool // the platform has no command for it, which is news only if the device has had another platform
 	changed                   bool // set by write
 }
 
@@ -69,6 +70,8 @@ func (s *Store) write(ctx context.Context, devices [][]*attempt, snapshot string
 				old := heads[[2]string{a.Device.ID, a.Table.Name}]
 				switch {
 				case a.pinOnly || a.AttemptedAt <= old.AttemptedAt: // a later collection got here first
+					continue
+				case a.unasked && old.AttemptedAt == 0:
 					continue
 				case !a.OK():
 					failed = append(failed, a)

@@ -88,7 +88,7 @@ func (s *sandbox) create() error {
 	for _, t := range s.tables {
 		var columns []string
 		for _, c := range t.Columns {
-			columns = append(columns, sqlite3.QuoteIdentifier(c.Name)+[...]string{Text: " TEXT", Integer: " INTEGER", Real: " REAL", Time: " TEXT COLLATE instant"}[c.Type])
+			columns = append(columns, sqlite3.QuoteIdentifier(c.Name)+[...]string{Text: " TEXT COLLATE NOCASE", Integer: " INTEGER", Real: " REAL", Time: " TEXT COLLATE instant"}[c.Type])
 		}
 		script += "CREATE TABLE " + t.Name + " (" + strings.Join(columns, ", ") + ");"
 	}

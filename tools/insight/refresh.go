@@ -31,6 +31,7 @@ type Refreshed struct {
 	Collected   int            `json:"collected"`
 	Partial     int            `json:"partial"` // some tables failed
 	Failed      int            `json:"failed"`
+	Unsupported int            `json:"unsupported,omitempty"` // they have none of the tables
 	Pending     int            `json:"pending,omitempty"`
 	CollectedAt db.Time        `json:"collected_at"`
 	Changed     map[string]int `json:"changed"` // how many devices, by table; a first collection counts
@@ -78,6 +79,9 @@ func (g State) refreshNetworkState() *tools.Tool {
 		if out.Failed+out.Partial > 0 {
 			reply.Failure = fault.Failed("collection_incomplete", "%d of %d devices failed, wholly or in part. What the others gave is stored.", out.Failed+out.Partial, out.Devices).
 				Hint("Each failure says why. A table that failed keeps its old rows, marked stale.")
+		} else if out.Unsupported > 0 && out.Unsupported == out.Devices {
+			reply.Failure = fault.Invalid(parse.Unsupported, "None of the chosen devices has a command for these tables, so nothing was collected.").
+				Hint("`netx collect --commands` lists the tables of each platform.")
 		}
 		return reply, nil
 	})
@@ -108,6 +112,8 @@ func summarise(call *tools.Call, collected []state.Collected, devices int) Refre
 		}
 		own := FailuresOf(c, call.Lang)
 		switch failures = append(failures, own...); {
+		case own == nil && !c.Any():
+			out.Unsupported++
 		case own == nil:
 			out.Collected++
 		case c.Any():

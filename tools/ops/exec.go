@@ -22,7 +22,7 @@ type execInput struct {
 	Targets        []execTarget `json:"targets" max:"20" doc:"Up to 20 devices, each with its own commands: the way to ask several vendors at once."`
 	Commands       []string     `json:"commands" min:"1" doc:"Single-line show or display commands, in the platform's own syntax. Pipe filters such as include work, and a trailing ? asks for help."`
 	Parse          bool         `json:"parse" doc:"Give vendor-neutral rows, under parsed, in place of text. Output that can't be parsed stays text, and fails its device."`
-	Match          string       `json:"match" doc:"Keep only the lines, or parsed rows, that fit this regular expression, in any case; start it with ! for those that don't. A batch then leaves out the devices with none, and counts them as unmatched."`
+	Match          string       `json:"match" doc:"Keep only the lines, or parsed rows, that fit this regular expression, in any case; start it with ! for those that don't. A row is matched as JSON, so name the field: !\"state\":\"established\". A batch then leaves out the devices with none, and counts them as unmatched."`
 	ReadTimeoutSec int          `json:"read_timeout_sec" default:"60" min:"10" max:"120" doc:"Seconds to wait for each command."`
 	Concurrency    int          `json:"concurrency" default:"4" min:"1" max:"8" doc:"Named devices to start at once; a slow one doesn't hold its place. The server sets this for a selector."`
 	Async          *bool        `json:"async" doc:"true answers at once with a job. false waits for every device, for up to 45 seconds. If left out, a batch of several devices starts a job."`
