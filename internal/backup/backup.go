@@ -6,12 +6,12 @@ package backup
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 
+	"github.com/fxamacker/cbor/v2"
 	"github.com/klauspost/compress/zstd"
 
 	"netx/internal/db"
@@ -19,7 +19,7 @@ import (
 	"netx/internal/vault"
 )
 
-// A file is a zstd stream of gob values: a header, batches, and a batch with no name.
+// A file is a zstd stream of CBOR maps (RFC 8742): a header, batches, and a batch with no name.
 type header struct {
 	Magic    string
 	Format   int64
@@ -70,7 +70,11 @@ func write(ctx context.Context, d *db.DB, w io.Writer) (Summary, error) {
 		return summary, err
 	}
 	defer packed.Close()
-	out := gob.NewEncoder(packed)
+	writing, err := cbor.EncOptions{NilContainers: cbor.NilContainerAsEmpty}.EncMode() // no bytes are not NULL
+	if err != nil {
+		return summary, err
+	}
+	out := writing.NewEncoder(packed)
 	if err := out.Encode(header{magic, db.Format(), check, summary.TakenAt}); err != nil {
 		return summary, err
 	}
@@ -127,7 +131,12 @@ func restore(ctx context.Context, r io.Reader, keyFrom string, to Place) (Summar
 		return Summary{}, err
 	}
 	defer packed.Close()
-	in := gob.NewDecoder(packed)
+	// SQLite keeps text as it was given, which needn't be UTF-8.
+	reading, err := cbor.DecOptions{IntDec: cbor.IntDecConvertSignedOrFail, UTF8: cbor.UTF8DecodeInvalid}.DecMode()
+	if err != nil {
+		return Summary{}, err
+	}
+	in := reading.NewDecoder(packed)
 	var h header
 	if in.Decode(&h) != nil || h.Magic != magic || h.Format < 1 {
 		return Summary{}, damaged()
@@ -158,7 +167,7 @@ func restore(ctx context.Context, r io.Reader, keyFrom string, to Place) (Summar
 		if summary.Rows += len(b.Rows); b.Name != "" {
 			return b, nil
 		}
-		if n, err := io.Copy(io.Discard, packed); n > 0 || err != nil { // the checksum comes last
+		if !errors.Is(in.Skip(), io.EOF) { // the checksum comes last
 			return b, damaged()
 		}
 		return b, io.EOF

@@ -68,13 +68,6 @@ func (d *DB) Load(ctx context.Context, next func() (Batch, error)) (err error) {
 		if !slices.ContainsFunc(tables, func(t table) bool { return t.Name == batch.Name && slices.Equal(t.Columns, batch.Columns) }) {
 			return fmt.Errorf("the database has no table %q with the columns %q", batch.Name, batch.Columns)
 		}
-		for _, row := range batch.Rows {
-			for i, value := range row {
-				if b, ok := value.([]byte); ok && b == nil {
-					row[i] = []byte{} // and not NULL
-				}
-			}
-		}
 		if err := l.add(ctx, batch); err != nil {
 			return fmt.Errorf("loading %s: %w", batch.Name, err)
 		}
