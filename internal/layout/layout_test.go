@@ -161,6 +161,16 @@ func TestNewNodesGoBesideTheirNeighboursAndOldOnesStay(t *testing.T) {
 	}
 }
 
+func TestANewLeafJoinsTheRowOfLeaves(t *testing.T) {
+	old := layouttest.LeafSpine(2, 6).Graph()
+	g := layouttest.LeafSpine(2, 8).Graph()
+	copy(g.Nodes, old.With(arrange(t, old, layout.Options{}).At).Nodes)
+	at := arrange(t, g, layout.Options{Goal: layout.Extend}).At
+	if f := faults(t, g, at); at[8].Y < at[2].Y || at[9].Y < at[2].Y || f.Through+f.Overlaps > 0 {
+		t.Errorf("%+v in %v", f, at)
+	}
+}
+
 func TestEachRefiningGoalDoesItsJob(t *testing.T) {
 	crossed := linked(4, 0, 1, 1, 2, 2, 3, 3, 0).With(points(0, 0, 400, 400, 400, 0, 0, 400))
 	if f := faults(t, crossed, arrange(t, crossed, layout.Options{Goal: layout.Polish}).At); f.Crossings > 0 {

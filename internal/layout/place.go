@@ -102,11 +102,13 @@ func (r *run) grow(d *drawing, components [][]int32) {
 			r.fit(d, nodes, old)
 		}
 	}
-	peeled := peel(d.network, d.fixed)
 	d.index()
+	order := d.reach(filled(len(d.at), int32(-1)), sources...)
+	d.joinRows(order)
+	peeled := peel(d.network, d.fixed)
 	a := r.newAnnealer(d, peeled, 0)
 	p := a.probes[0]
-	for _, v := range d.reach(filled(len(d.at), int32(-1)), sources...) {
+	for _, v := range order {
 		if !d.placed[v] && peeled.earOf[v] == none {
 			near := d.at[sources[0]]
 			if i := slices.IndexFunc(d.adj[v], func(a arc) bool { return d.placed[a.to] }); i >= 0 {

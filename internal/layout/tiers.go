@@ -164,7 +164,7 @@ func (h *hierarchy) seat(s *seating) {
 	h.price(s, rows)
 }
 
-func (h *hierarchy) pitch() float64 { return max(tierPitch, h.box.X+40) }
+func (d *drawing) pitch() float64 { return max(tierPitch, d.box.X+40) }
 
 // spaceOut centres each node on its neighbours in other rows, as far as its order in its own allows.
 func (h *hierarchy) spaceOut(s *seating, rows [][]int32, rowOf []int) {
@@ -214,7 +214,9 @@ func (h *hierarchy) price(s *seating, rows [][]int32) {
 	s.cost, s.through, s.stray = 0.5*float64(len(rows)), 0, 0
 	for _, row := range rows {
 		for k, v := range row {
-			s.cost += 0.2 * float64(s.sub[v])
+			if s.cost += 0.2 * float64(s.sub[v]); k > 0 && h.band[v] != 0 && h.pod[v][0] != h.pod[row[k-1]][0] {
+				s.cost += 4 // a pod stays together, even at the price of some crossings
+			}
 			for i, u := range row[:k] {
 				if h.rank[u] > h.rank[v] {
 					s.cost += 0.08 / math.Sqrt(float64(k-i))
@@ -247,4 +249,49 @@ func (h *hierarchy) price(s *seating, rows [][]int32) {
 		}
 	}
 	s.cost += 0.6*float64(s.stray) + 4*float64(s.through)
+}
+
+// joinRows places and fixes those new nodes whose tier stands in a row: in that row or just behind it, if their links pass through no node there.
+func (d *drawing) joinRows(nodes []int32) {
+	if len(d.at) > mostTiered {
+		return
+	}
+	defer func(w weights) { d.weights = w }(d.weights)
+	d.weights = weights{through: 1000, overlap: 1000, length: 0.5}
+	p := d.newProbe()
+	for _, v := range nodes {
+		row, outwards := d.rowFor(v)
+		best, bound := Point{}, 100.0
+		p.lift([]int32{v})
+		for _, at := range row {
+			for _, step := range []Point{{1, 0}, {-1, 0}, {1.5, 0}, {-1.5, 0}, {2, 0}, {-2, 0}, {0.5, outwards}, {-0.5, outwards}, {0, outwards}} {
+				q, behind := at.plus(Point{step.X * d.pitch(), step.Y * subRowGap}), 5*math.Abs(step.Y)
+				if c := p.cost([]int32{v}, []Point{q}, bound) + behind; c < bound {
+					best, bound = q, c
+				}
+			}
+		}
+		if bound < 100 {
+			d.put(v, best)
+			d.fixed[v] = true
+		}
+	}
+}
+
+// rowFor is the row in which a new node's like stand: those of its tier that are level with the first that shares a
+// neighbour with it. It is nil if they are fewer than three. outwards is 1 if the row is below that neighbour, and else -1.
+func (d *drawing) rowFor(v int32) (row []Point, outwards float64) {
+	like := func(u int32) bool { return d.placed[u] && d.tier[u] == d.tier[v] }
+	for _, up := range d.adj[v] {
+		for _, down := range d.adj[up.to] {
+			y := d.at[down.to].Y
+			if d.placed[v] || !d.placed[up.to] || d.tier[up.to] > d.tier[v] || !like(down.to) || y == d.at[up.to].Y {
+				continue
+			}
+			if row := slices.DeleteFunc(d.all(), func(u int32) bool { return !like(u) || d.at[u].Y != y }); len(row) > 2 {
+				return picked(d.at, row), math.Copysign(1, y-d.at[up.to].Y)
+			}
+		}
+	}
+	return nil, 0
 }

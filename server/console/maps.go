@@ -2,6 +2,7 @@ package console
 
 import (
 	"encoding/json"
+	"slices"
 
 	"netx/i18n"
 	"netx/internal/render"
@@ -95,5 +96,9 @@ func loadAbout(r *request) (any, error) {
 		taken.Links = []insight.Link{insight.Link(r.FormValue("a") + " -- " + r.FormValue("b"))}
 	}
 	a.Impact = try[insight.Impact](r, "assessImpact", taken)
+	// The panel counts the sessions and lists none, so a note on how many are listed would mislead.
+	impact := &a.Impact.Value
+	listed := i18n.M("Only %d of %d sessions and services are listed. queryNetworkState has the rest.", len(impact.Sessions)+len(impact.Services), impact.RiderCount())
+	impact.Unknown = slices.DeleteFunc(slices.Clone(impact.Unknown), func(note string) bool { return note == r.call.T(listed) })
 	return a, nil
 }

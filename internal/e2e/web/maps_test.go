@@ -130,6 +130,7 @@ func TestTheDemosPages(t *testing.T) {
 	x, y := b.onScreen("agg-3")
 	b.drag(x, y, 0, 0)
 	b.await("#verdict", "acc-1")
+	b.want("#about", "links alone", "!are listed")
 	b.shot("demo-map")
 	b.open("/devices?keyword=core")
 	netxtest.WantEqual(t, "what the buttons reach after a search", b.eval(`document.querySelector('[name=targets]').value`), "core-1,core-2")
