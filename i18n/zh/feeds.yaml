@@ -9,3 +9,4 @@
 "The UME's alarms can't be read: %s.": "无法读取 UME 的告警：%s。"
 "The UME's subscription is down (%s), so its alarms are read only every %s.": "UME 订阅已中断（%s），其告警仅每 %s 读取一次。"
 "What the UME raised and cleared while netx was away is still being read.": "仍在读取 netx 断开期间 UME 产生和清除的告警。"
+"It is %d s behind a storm, and the newest messages are not stored yet.": "告警风暴中已落后 %d 秒，最新的消息尚未存储。"

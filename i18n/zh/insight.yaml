@@ -199,3 +199,8 @@
 "%s Services that would stop, unless they have another way: %d.": "%s若无其他路径将会中断的业务：%d 个。"
 "%s has lost a port or a neighbour since its routes were read, so they may have changed.": "%s 在路由采集之后有端口或邻居中断，其路由可能已变化。"
 "Items: %d.": "共 %d 条记录。"
+"%s They may have changed since: see unknown.": "%s 此后路由可能已变化：见 unknown。"
+"Other causes may be among them. List a device's own with queryNmsAlarms.": "其中可能还有其他原因。可用 queryNmsAlarms 列出单台设备的告警。"
+"Find their causes": "查找原因"
+"All incidents": "全部故障"
+"No current alarms, but netx can't tell whether a link is down.": "没有当前告警，但 netx 无法判断是否有链路中断。"

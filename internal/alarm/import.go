@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -37,47 +36,6 @@ var alarmHeaders = [][]string{
 }
 
 var keptHeaders = alarmHeaders[len(alarmHeaders)-7:]
-
-// File is a CSV or XLSX file.
-type File struct {
-	Content  []byte
-	Encoding string
-	Zone     *time.Location // of times that name none
-	DayFirst *bool          // whether 01/02/2026 is in February; nil if the file must show it
-	Replace  bool           // what earlier files brought and this one lacks is cleared or removed
-}
-
-// sheet is a table whose values may stand under any of several headers.
-type sheet struct {
-	*tabular.Table
-	headers map[string][]string // those that the file has, leftmost first, by our name
-}
-
-func readSheet(f File, headers [][]string) (sheet, error) {
-	var columns []tabular.Column
-	for _, name := range slices.Concat(headers...) {
-		columns = append(columns, tabular.Column{Name: name})
-	}
-	table, err := tabular.Read(f.Content, columns, f.Encoding)
-	if err != nil {
-		return sheet{}, err
-	}
-	s := sheet{table, map[string][]string{}}
-	for _, names := range headers {
-		s.headers[names[0]] = table.InOrder(names...)
-	}
-	return s, nil
-}
-
-// header is the column that holds a value.
-func (s sheet) header(name string) string {
-	if have := s.headers[name]; len(have) > 0 {
-		return have[0]
-	}
-	return name
-}
-
-func (s sheet) has(name string) bool { return len(s.headers[name]) > 0 }
 
 // Imported is what an import of alarms did.
 type Imported struct {
@@ -129,8 +87,6 @@ func (s *Store) Import(ctx context.Context, f File) (Imported, error) {
 	}
 	return out, err
 }
-
-var errNoRows = fault.Invalid("no_rows", "The file has a header and no rows.").Hint("Check that the export is complete.")
 
 func readReports(sh sheet, f File) ([]Report, error) {
 	clock := newClock(sh, f, "time_created", "cleared_at", "first_seen_at", "last_seen_at")
@@ -229,63 +185,4 @@ func keptCells(get func(string) string) string {
 	}
 	text, _ := json.Marshal(kept) // strings always encode
 	return string(text)
-}
-
-var neAliases = map[string][]string{
-	"ne_id": {"id", "网元ID", "设备ID"}, "ne_name": {"name", "ME", "Node Name", "网元名称", "设备名称"}, "user_label": {"label", "用户标签"},
-	"ip_address": {"ip", "IP地址", "管理IP"}, "ne_type": {"type", "网元类型"}, "device_level": {"ME Level", "网元级别"},
-	"host_name": {"主机名"}, "location": {"Site", "Site Name", "站点", "位置"}, "vendor": {"Vendor Name", "厂商"},
-}
-
-// ImportedNEs is what an import of NEs did.
-type ImportedNEs struct {
-	NEChanges
-	IgnoredColumns []string `json:"ignored_columns,omitempty"`
-}
-
-// ImportNEs adds and updates the NEs of a file, all or none. A column that the file lacks stays as it is.
-func (s *Store) ImportNEs(ctx context.Context, f File) (out ImportedNEs, err error) {
-	var headers [][]string
-	for _, name := range NEColumns {
-		headers = append(headers, append([]string{name}, neAliases[name]...))
-	}
-	sh, err := readSheet(f, headers)
-	if err != nil {
-		return out, err
-	}
-	idFrom := slices.IndexFunc([]string{"ne_id", "host_name", "ne_name"}, sh.has)
-	if idFrom < 0 {
-		return out, fault.Invalid("missing_column", "The header needs a column that identifies each network element.").Hint("Name it ne_id or host_name.")
-	} else if len(sh.Rows) == 0 {
-		return out, errNoRows
-	}
-	idHeader := sh.header([]string{"ne_id", "host_name", "ne_name"}[idFrom])
-	out.IgnoredColumns = sh.Ignored
-	err = s.changeNEs(ctx, func(all map[string]NE) error {
-		var nes []NE
-		first := map[string][2]int{} // the place in nes and the line, by id
-		for _, row := range sh.Rows {
-			id := row.Get(idHeader)
-			if id == "" {
-				return row.Fault(idHeader, i18n.M("The network element has no id."), i18n.M("Fill in the device's name or id."))
-			}
-			ne := all[id]
-			for _, name := range NEColumns {
-				if sh.has(name) {
-					*ne.Field(name) = row.Get(sh.header(name))
-				}
-			}
-			if ne.ID = id; !sh.has("host_name") && ne.HostName == "" {
-				ne.HostName = Named(ne.Name)
-			}
-			if at, ok := first[strings.ToLower(id)]; !ok {
-				first[strings.ToLower(id)], nes = [2]int{len(nes), row.Line}, append(nes, ne)
-			} else if nes[at[0]] != ne {
-				return row.Fault(idHeader, i18n.M("Row %d has the same id, with other values.", at[1]), i18n.M("Keep one of the two rows."))
-			}
-		}
-		out.NEChanges = putNEs(all, FromFile, nes, f.Replace)
-		return nil
-	})
-	return out, err
 }

@@ -162,7 +162,7 @@ type timelineCommand struct {
 }
 
 func (c *timelineCommand) Run(e *Env) error {
-	in := answers.TimelineInput{Chosen: answers.Chosen{Selector: c.Selector}, From: c.Since, To: c.Until, Types: c.Types, Limit: c.Limit, Offset: c.Offset}
+	in := answers.TimelineInput{Chosen: answers.Chosen{Selector: c.Selector}, From: c.Since, To: c.Until, Types: c.Types, Paging: answers.Paging{Limit: c.Limit, Offset: c.Offset}}
 	return answer(e, "getTimeline", in, func(r *report, out answers.Timeline) {
 		r.line(0, out.Conclusion)
 		r.entries(out.Entries)
@@ -178,7 +178,7 @@ type locateCommand struct {
 }
 
 func (c *locateCommand) Run(e *Env) error {
-	return answer(e, "locateAddress", answers.LocateInput{Address: c.Address, VRF: c.VRF, Limit: c.Limit, Offset: c.Offset}, func(r *report, out answers.Whereabouts) {
+	return answer(e, "locateAddress", answers.LocateInput{Address: c.Address, VRF: c.VRF, Paging: answers.Paging{Limit: c.Limit, Offset: c.Offset}}, func(r *report, out answers.Whereabouts) {
 		r.line(0, out.Conclusion)
 		r.table(out.Locations, len(out.Locations))
 		r.notes(out.Unknown, out.Coverage.Warning, out.Next)
@@ -192,7 +192,7 @@ type traceCommand struct {
 }
 
 func (c *traceCommand) Run(e *Env) error {
-	return answer(e, "tracePath", answers.TraceInput{From: c.From, To: c.To, VRF: c.VRF, Limit: 2 * insight.MaxHops}, func(r *report, out answers.Trace) {
+	return answer(e, "tracePath", answers.TraceInput{From: c.From, To: c.To, VRF: c.VRF, Paging: answers.Paging{Limit: 2 * insight.MaxHops}}, func(r *report, out answers.Trace) {
 		r.line(0, out.Conclusion)
 		rows := [][]string{{"DEVICE", "VRF", "PREFIX", "PROTOCOL", "PORT", "NEXT HOP", "THEN"}}
 		for _, h := range out.Hops {

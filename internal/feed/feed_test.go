@@ -1,13 +1,17 @@
 package feed
 
 import (
+	"log/slog"
 	"net/netip"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gosnmp/gosnmp"
 
 	"netx/internal/alarm"
+	"netx/internal/db"
+	"netx/internal/db/dbtest"
 	"netx/internal/inventory"
 )
 
@@ -57,4 +61,22 @@ func FuzzAnyTrapIsReadOrRefused(f *testing.F) {
 			t.Fatal("a trap has no kind")
 		}
 	})
+}
+
+func TestAFeedThatIsFarBehindSaysSo(t *testing.T) {
+	hub := &Hub{Alarms: alarm.New(dbtest.Open(t, t.TempDir(), "")), Log: slog.New(slog.DiscardHandler)}
+	l := hub.newListener("syslog", nil)
+	if err := l.listen("127.0.0.1:0", false); err != nil {
+		t.Fatal(err)
+	}
+	defer l.udp.Close()
+	l.inbox.offer(message{at: db.Now().Add(-time.Minute)})
+	for _, want := range []alarm.FeedState{alarm.Down, alarm.Silent} {
+		l.pulse(t.Context(), true)
+		if feeds, err := hub.Alarms.Feeds(t.Context()); err != nil || feeds[0].State != want {
+			t.Errorf("got %v and %v, want %s", feeds, err, want)
+		}
+		l.inbox.close()
+		l.inbox.take()
+	}
 }

@@ -3,6 +3,7 @@ package feed
 import (
 	"net/netip"
 	"sync"
+	"time"
 
 	"netx/internal/clip"
 	"netx/internal/db"
@@ -99,4 +100,14 @@ func (in *inbox) close() {
 	defer in.mu.Unlock()
 	in.closed = true
 	in.filled.Signal()
+}
+
+// behind is how long the oldest message has waited.
+func (in *inbox) behind() time.Duration {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if len(in.waiting) == 0 {
+		return 0
+	}
+	return db.Now().Sub(in.waiting[0].at)
 }

@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	batchSize = 8192             // reports in one write
-	stopGrace = 10 * time.Second // for storing what has arrived when the server stops
+	batchSize  = 8192             // reports in one write
+	stopGrace  = 10 * time.Second // for storing what has arrived when the server stops
+	mostBehind = 10 * time.Second // that a message may wait, and the feed still read as live
 )
 
 // Listener takes one protocol's messages from its sockets to the store, in the order of their arrival.
@@ -191,6 +192,9 @@ func (l *Listener) pulse(ctx context.Context, due bool) bool {
 	l.health.drop(int64(drops - l.kernelDrops))
 	l.kernelDrops = drops
 	p := l.health.read()
+	if behind := l.inbox.behind(); behind > mostBehind && p.Failure.IsZero() {
+		p.Failure = i18n.M("It is %d s behind a storm, and the newest messages are not stored yet.", int(behind.Seconds()))
+	}
 	if p.SilentAfter = l.hub.SilentAfter; !due && p.Dropped+p.Ignored == 0 && p.Unknown == nil {
 		return false
 	}

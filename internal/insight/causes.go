@@ -37,6 +37,8 @@ type Causes struct {
 	OlderAlarms int                `json:"older_alarm_count,omitempty"`
 	Noise       map[alarm.Kind]int `json:"noise,omitempty"`
 	Unknown     []string           `json:"unknown"`
+
+	Partial bool `json:"-"` // not every alarm was read
 }
 
 // RootCauses explains the alarms. The viewer must be allowed to read them.
@@ -95,7 +97,7 @@ func (s *Service) RootCauses(ctx context.Context, v Viewer, query CauseQuery) (o
 		q.admit(i18n.M("%d older incidents are not listed. Give an earlier since, such as -1y, to see them.", len(older)))
 	}
 	q.admitGaps(a.scene)
-	out.Unknown = q.unknown
+	out.Unknown, out.Partial = q.unknown, a.cut
 	return out, nil
 }
 

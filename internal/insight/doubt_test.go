@@ -2,6 +2,7 @@ package insight_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,6 +78,7 @@ B        192.168.2.0/24 [20/0] via 10.0.1.2, 6w0d`}.ingest(t, a, "r1", time.Hour
 			trace, err := service.TracePath(t.Context(), admin, insight.TraceQuery{From: "r1", To: "192.168.2.1"})
 			must(t, err)
 			netxtest.WantEqual(t, trace.Conclusion, trace.Outcome, want)
+			netxtest.WantEqual(t, "with no feed yet, it admits doubt", strings.Contains(trace.Conclusion, "may have changed"), want == insight.Delivered)
 			raise(t, a, cut)
 		}
 		impact, err = service.Assess(t.Context(), admin, insight.ImpactQuery{Limit: 5})
@@ -125,4 +127,11 @@ func TestATimelineCountsOnlyWhatItRead(t *testing.T) {
 	_, err := a.Alarms.Take(t.Context(), "test", []alarm.Report{edit, edit, {Action: alarm.Raise, Host: "r1", Kind: alarm.Fan}})
 	must(t, err)
 	netxtest.WantEqual(t, "the changes", conclusion(insight.ConfigEdit), "Items: 1. Configuration changed on r1.")
+}
+
+func TestShorteningATextLeavesNoHalfOfAPassword(t *testing.T) {
+	t.Parallel()
+	a, service := open(t, iosDevices("r1"), "")
+	raise(t, a, alarm.Report{Host: "r1", Kind: alarm.Fan, Severity: alarm.Major, Cause: strings.Repeat("x", 118) + " https://noc:hunter2-77@wiki.example/fans"})
+	netxtest.WantText(t, causes(t, service, admin).Conclusion, "https://noc:", "!hunter2")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/inventory"
@@ -25,9 +26,9 @@ func (q *inquiry) examine(ctx context.Context, f *finding, in *Incident, at db.T
 	if f.kind == Equipment || f.kind == SitePower || !q.may(rbac.ConfigRead, i18n.M("stored configurations")) {
 		return nil
 	}
-	devices := only(each(first(f.spots, 2), func(s *spot) *inventory.Device { return q.device(s.Node) }), func(d *inventory.Device) bool { return d != nil })
+	devices := only(each(clip.First(f.spots, 2), func(s *spot) *inventory.Device { return q.device(s.Node) }), func(d *inventory.Device) bool { return d != nil })
 	changes, err := q.State.Changes(ctx, state.Period{Devices: devices, Tables: []*parse.Table{state.Config}, From: in.Since.Add(-together)})
-	for _, c := range first(only(changes, func(c state.Change) bool { return c.Since <= in.Since }), 2) {
+	for _, c := range clip.First(only(changes, func(c state.Change) bool { return c.Since <= in.Since }), 2) {
 		lines, err := q.changedLines(ctx, c)
 		if err != nil {
 			return err

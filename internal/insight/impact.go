@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/state"
 	"netx/internal/topology"
 	"netx/rbac"
@@ -91,7 +92,7 @@ func (s *Service) Assess(ctx context.Context, v Viewer, query ImpactQuery) (out 
 	}
 	downNames := append(q.names(func(id topology.ID) bool { return down.nodes[id] }), q.linkNames(down.edges)...)
 	stranded := q.names(func(id topology.ID) bool { return !before.served[id] && !down.nodes[id] })
-	out.DownCount, out.Down, out.StrandedCount, out.Stranded = len(downNames), first(downNames, named), len(stranded), first(stranded, named)
+	out.DownCount, out.Down, out.StrandedCount, out.Stranded = len(downNames), clip.First(downNames, named), len(stranded), clip.First(stranded, named)
 	out.Isolated, out.Exposed = []string{}, []string{}
 	if unlinked := q.names(func(id topology.ID) bool { return len(q.g.Links(id)) == 0 }); unlinked != nil {
 		q.admit(i18n.M("No links are known for %d devices (%s), so they are in no count.", len(unlinked), some(unlinked)))
@@ -122,7 +123,7 @@ func (s *Service) Assess(ctx context.Context, v Viewer, query ImpactQuery) (out 
 	exposed := q.names(func(id topology.ID) bool { return after.served[id] && exposureAfter[id] > exposure[id] })
 	out.IsolatedCount, out.Isolated = paged(isolated)
 	out.ExposedCount, out.Exposed = paged(exposed)
-	out.Links = first(q.linkNames(taken.edges), named)
+	out.Links = clip.First(q.linkNames(taken.edges), named)
 	splits := slices.ContainsFunc(slices.Collect(maps.Keys(after.coreParts)), func(network topology.ID) bool { return after.coreParts[network] > before.coreParts[network] })
 	doubtful := q.names(func(id topology.ID) bool {
 		return taken.nodes[id] && len(q.g.Links(id)) == 0 || !before.served[id] && !down.nodes[id] && taken.touches(q.g, id)

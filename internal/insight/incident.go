@@ -11,6 +11,7 @@ import (
 
 	"netx/i18n"
 	"netx/internal/alarm"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/parse"
 	"netx/internal/state"
@@ -95,8 +96,8 @@ func (f *finding) ports() []string {
 func (q *inquiry) describe(f *finding) Incident {
 	devices, ports := namesOf(f.spots), f.ports()
 	in := Incident{ID: fmt.Sprintf("inc_%08x", xxhash.Sum64String(strings.Join(slices.Concat(devices, ports), "\n")+f.topic())>>32),
-		Cause: Cause{Kind: f.kind, Devices: first(devices, named), Ports: first(ports, named)}, Confidence: f.confidence, Severity: f.severity, Since: f.since(),
-		AlarmCount: len(f.symptoms), CutOffCount: len(f.cutOff), CutOff: first(namesOf(f.cutOff), named), Acknowledged: f.acknowledged(), Expected: q.expected(f)}
+		Cause: Cause{Kind: f.kind, Devices: clip.First(devices, named), Ports: clip.First(ports, named)}, Confidence: f.confidence, Severity: f.severity, Since: f.since(),
+		AlarmCount: len(f.symptoms), CutOffCount: len(f.cutOff), CutOff: clip.First(namesOf(f.cutOff), named), Acknowledged: f.acknowledged(), Expected: q.expected(f)}
 	if f.kind == SitePower {
 		in.Cause.Site = f.spots[0].Area
 	}
@@ -170,7 +171,7 @@ func (f *finding) evidence() (lines []i18n.Msg) {
 	}
 	// The most telling alarm of each of two devices.
 	rank := func(s *symptom) int {
-		if s.Kind == alarm.Unreachable && (f.lost || f.kind == Unreachable) && slices.Contains(first(f.spots, named), s.spot) {
+		if s.Kind == alarm.Unreachable && (f.lost || f.kind == Unreachable) && slices.Contains(clip.First(f.spots, named), s.spot) {
 			return 0
 		} else if s.Kind == alarm.Link && parse.ParentPort(s.Port) == s.Port {
 			return 1
@@ -233,13 +234,13 @@ func (q *inquiry) commands(f *finding) (commands []Command) {
 	case !slices.ContainsFunc(f.circuits, func(c *circuit) bool { return c.portDown }) && f.symptoms != nil && f.kind != PortDown:
 		tables = []*parse.Table{sessionTables[f.symptoms[0].Kind]}
 	}
-	for _, s := range first(spots, 2) {
+	for _, s := range clip.First(spots, 2) {
 		d := q.device(s.Node)
 		for _, t := range tables {
 			if d == nil || t == nil {
 				continue
 			}
-			for _, command := range first(state.Commands(d.Platform(), t), 1) {
+			for _, command := range clip.First(state.Commands(d.Platform(), t), 1) {
 				if c := (Command{d.Name, command}); !slices.Contains(commands, c) {
 					commands = append(commands, c)
 				}

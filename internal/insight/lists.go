@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"netx/internal/clip"
+	"netx/internal/redact"
 )
-
-func first[T any](all []T, n int) []T { return all[:min(len(all), n)] }
 
 // page is a copy of a part of a list. It is never nil.
 func page[T any](all []T, offset, limit int) []T {
@@ -25,7 +24,13 @@ func some(names []string) string {
 }
 
 // brief shortens text from the network or from a caller.
-func brief(text string) string { return clip.Bytes(text, 140) }
+func brief(text string) string {
+	const most = 140
+	if len(text) <= most {
+		return text
+	}
+	return clip.Bytes(redact.Credentials(text), most) // half of a credential would no longer be known for one
+}
 
 func each[T, U any](all []T, f func(T) U) []U {
 	mapped := make([]U, len(all))

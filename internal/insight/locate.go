@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/fault"
 	"netx/internal/inventory"
@@ -173,7 +174,7 @@ func (q *inquiry) locateIP(ctx context.Context, ip netip.Addr) ([]Location, erro
 			byMAC[mac] = append(byMAC[mac], e)
 		}
 	}
-	for _, mac := range first(macs, maxMACs) {
+	for _, mac := range clip.First(macs, maxMACs) {
 		hosts, err := q.locateHost(ctx, mac, byMAC[mac])
 		if err != nil {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"netx/i18n"
+	"netx/internal/clip"
 	"netx/internal/inventory"
 	"netx/internal/parse"
 	"netx/internal/state"
@@ -78,7 +79,7 @@ func (q *inquiry) findRiders(ctx context.Context, out *Impact, taken outage, los
 	out.SessionCounts = map[string]int{}
 	seen := map[Rider]bool{}
 	for _, t := range []*parse.Table{parse.BGPNeighbors, parse.OSPFNeighbors, parse.ISISNeighbors, parse.LDPNeighbors, parse.BFDSessions, parse.Pseudowires, parse.Interfaces} {
-		err := q.State.Each(ctx, t, state.Query{Devices: first(devices, maxRiderDevices)}, func(r state.Reading[parse.Row]) error {
+		err := q.State.Each(ctx, t, state.Query{Devices: clip.First(devices, maxRiderDevices)}, func(r state.Reading[parse.Row]) error {
 			out.State.Add(r.Status)
 			n := q.g.OfDevice(r.Device.ID)
 			for _, row := range r.Rows {
@@ -87,10 +88,10 @@ func (q *inquiry) findRiders(ctx context.Context, out *Impact, taken outage, los
 					continue
 				}
 				if seen[rider] = true; t == parse.Pseudowires || t == parse.Interfaces {
-					out.ServiceCount, out.Services = out.ServiceCount+1, first(append(out.Services, rider), listedRiders)
+					out.ServiceCount, out.Services = out.ServiceCount+1, clip.First(append(out.Services, rider), listedRiders)
 				} else {
 					out.SessionCounts[rider.Kind]++
-					out.Sessions = first(append(out.Sessions, rider), listedRiders)
+					out.Sessions = clip.First(append(out.Sessions, rider), listedRiders)
 				}
 			}
 			return nil

@@ -7,6 +7,7 @@ import (
 
 	"netx/i18n"
 	"netx/internal/alarm"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/rbac"
 )
@@ -37,7 +38,7 @@ type Some[T any] struct {
 }
 
 func someOf[T, U any](all []T, limit int, f func(T) U) Some[U] {
-	return Some[U]{len(all), each(first(all, limit), f)}
+	return Some[U]{len(all), each(clip.First(all, limit), f)}
 }
 
 // Issue is an incident in brief.
@@ -170,6 +171,6 @@ func (sc *scene) stillDown(past *circuit, cleared db.Time) bool {
 
 // Cut shortens each list.
 func (s *Shift) Cut(limit int) {
-	s.Open.Items, s.Broke.Items, s.Recovered.Items = first(s.Open.Items, limit), first(s.Broke.Items, limit), first(s.Recovered.Items, limit)
-	s.Changed.Items, s.Slight.Items = first(s.Changed.Items, limit), first(s.Slight.Items, limit)
+	s.Open.Items, s.Broke.Items, s.Recovered.Items = clip.First(s.Open.Items, limit), clip.First(s.Broke.Items, limit), clip.First(s.Recovered.Items, limit)
+	s.Changed.Items, s.Slight.Items = clip.First(s.Changed.Items, limit), clip.First(s.Slight.Items, limit)
 }

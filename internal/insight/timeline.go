@@ -9,6 +9,7 @@ import (
 
 	"netx/i18n"
 	"netx/internal/alarm"
+	"netx/internal/clip"
 	"netx/internal/db"
 	"netx/internal/parse"
 	"netx/internal/state"
@@ -228,7 +229,7 @@ func (q *inquiry) addDetails(ctx context.Context, entries []Entry) (err error) {
 			e.Details, err = q.changedLines(ctx, *c)
 		case c.Added+c.Removed+c.Changed <= largeChange:
 			rows, err = q.State.Rows(ctx, *c)
-			e.Details = each(first(rows, mostRows), func(r state.RowChange) string { return brief(rowChange(c.Table, r)) })
+			e.Details = each(clip.First(rows, mostRows), func(r state.RowChange) string { return brief(rowChange(c.Table, r)) })
 		}
 		if err != nil {
 			return err

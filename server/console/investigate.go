@@ -1,10 +1,14 @@
 package console
 
 import (
+	"cmp"
 	"slices"
 
 	"netx/i18n"
+	"netx/internal/db"
+	"netx/internal/insight"
 	"netx/rbac"
+	answers "netx/tools/insight"
 )
 
 func investigatePages() []*page {
@@ -15,7 +19,44 @@ func investigatePages() []*page {
 type investigation struct {
 	Tab    string
 	Answer any
+	Now    db.Time
 }
+
+// Tone colours the conclusion. It is green only for good news that rests on current data.
+func (i investigation) Tone() string {
+	var unknown []string
+	switch a := i.Answer.(type) {
+	case answers.Causes:
+		if unknown = a.Unknown; len(a.Incidents) > 0 {
+			return slices.MaxFunc(a.Incidents, func(x, y insight.Incident) int { return int(x.Severity - y.Severity) }).Severity.String()
+		}
+	case answers.Shift:
+		if unknown = a.Unknown; len(a.Open.Items) > 0 {
+			return slices.MaxFunc(a.Open.Items, func(x, y insight.Issue) int { return int(x.Severity - y.Severity) }).Severity.String()
+		}
+	case answers.Timeline:
+		unknown = a.Unknown
+	case answers.Whereabouts:
+		if !a.Found {
+			return "unknown"
+		}
+	case answers.Impact:
+		return cmp.Or(verdictTones[a.Verdict], "warning")
+	case answers.Trace:
+		if a.Outcome == insight.Loop || a.Outcome == insight.BlackHole {
+			return "critical"
+		} else if a.Outcome == insight.Delivered && !a.Unsure && (a.OldestAt == 0 || i.Now.Sub(a.OldestAt) <= oldAfter) {
+			return "ok"
+		}
+		return "unknown"
+	}
+	if len(unknown) > 0 {
+		return "unknown"
+	}
+	return "info"
+}
+
+var verdictTones = map[insight.Verdict]string{"": "info", insight.Isolates: "critical", insight.SplitsCore: "critical", insight.Undecided: "unknown", insight.NoLoss: "ok"}
 
 // investigations gives each tab its tool, the fields of its form, and those of them that it can't do without.
 var investigations = map[string]struct {
@@ -45,5 +86,5 @@ func loadInvestigation(r *request) (any, error) {
 	}
 	given["limit"] = ask.limit
 	answer, err := run[any](r, ask.tool, given)
-	return investigation{tab, answer}, err
+	return investigation{tab, answer, db.Now()}, err
 }

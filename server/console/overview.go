@@ -101,6 +101,8 @@ func (o overview) Headline() headline {
 		return headline{"major", i18n.Msg{Literal: o.Causes.Value.Incidents[0].Summary}}
 	case !o.Sure():
 		return headline{"unknown", i18n.M("The state of the network is unknown.")}
+	case o.Causes.Problem.Error != "":
+		return headline{"unknown", i18n.M("No current alarms, but netx can't tell whether a link is down.")}
 	case o.Gaps():
 		return headline{"unknown", i18n.M("No current alarms, but the state of some devices is unknown.")}
 	}

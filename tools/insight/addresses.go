@@ -14,8 +14,7 @@ import (
 type LocateInput struct {
 	Address string `json:"address" required:"true" doc:"An IP address, a prefix, or a MAC address in any spelling."`
 	VRF     string `json:"vrf,omitempty" doc:"Only this VRF; all if left out."`
-	Offset  int    `json:"offset,omitempty" min:"0" max:"1000000" doc:"Items to skip: the next_offset of the last answer."`
-	Limit   int    `json:"limit,omitempty" min:"1" max:"10000" doc:"Items to give. If left out, as many as fit in 9.5 KB."`
+	Paging
 }
 
 // Whereabouts is the answer of locateAddress.
@@ -41,11 +40,10 @@ func (g Answers) locateAddress() *tools.Tool {
 
 // TraceInput is the arguments of tracePath.
 type TraceInput struct {
-	From   string `json:"from" required:"true" doc:"Where to start: a device, or a host's address, which starts at its gateway."`
-	To     string `json:"to" required:"true" doc:"The destination: an IP address, or a device, which stands for its loopback."`
-	VRF    string `json:"vrf,omitempty" doc:"The VRF to start in; the default one if left out."`
-	Offset int    `json:"offset,omitempty" min:"0" max:"1000000" doc:"Items to skip: the next_offset of the last answer."`
-	Limit  int    `json:"limit,omitempty" min:"1" max:"10000" doc:"Items to give. If left out, as many as fit in 9.5 KB."`
+	From string `json:"from" required:"true" doc:"Where to start: a device, or a host's address, which starts at its gateway."`
+	To   string `json:"to" required:"true" doc:"The destination: an IP address, or a device, which stands for its loopback."`
+	VRF  string `json:"vrf,omitempty" doc:"The VRF to start in; the default one if left out."`
+	Paging
 }
 
 // Trace is the answer of tracePath.

@@ -18,11 +18,10 @@ import (
 // TimelineInput is the arguments of getTimeline.
 type TimelineInput struct {
 	Chosen
-	From   string   `json:"from,omitempty" default:"-24h" doc:"The earlier time, such as 2026-03-01T10:00:00Z or -7d."`
-	To     string   `json:"to,omitempty" doc:"The later time; now if left out."`
-	Types  []string `json:"types,omitempty" max:"10" list:"true" doc:"Only these: alarm, clear, event, config, state, cutover, command."`
-	Offset int      `json:"offset,omitempty" min:"0" max:"1000000" doc:"Items to skip: the next_offset of the last answer."`
-	Limit  int      `json:"limit,omitempty" min:"1" max:"10000" doc:"Items to give. If left out, as many as fit in 9.5 KB."`
+	From  string   `json:"from,omitempty" default:"-24h" doc:"The earlier time, such as 2026-03-01T10:00:00Z or -7d."`
+	To    string   `json:"to,omitempty" doc:"The later time; now if left out."`
+	Types []string `json:"types,omitempty" max:"10" list:"true" doc:"Only these: alarm, clear, event, config, state, cutover, command."`
+	Paging
 }
 
 // Timeline is the answer of getTimeline.

@@ -3,7 +3,6 @@ package insight
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 	"time"
 
@@ -64,6 +63,15 @@ func Moment(text string) (db.Time, error) {
 	return max(db.At(t), 1), nil
 }
 
+// start is Moment for the start of a period, which takes in the whole of its first second.
+func start(text string) (db.Time, error) {
+	t, err := Moment(text)
+	if t >= 1000 {
+		t -= t % 1000
+	}
+	return t, err
+}
+
 func tablesNamed(names []string) (tables []*parse.Table, err error) {
 	asked := map[*parse.Table]bool{}
 	for _, name := range names {
@@ -80,51 +88,4 @@ func tablesNamed(names []string) (tables []*parse.Table, err error) {
 		}
 	}
 	return tables, nil
-}
-
-// Paging is the arguments that choose a part of a list.
-type Paging struct {
-	Offset int `json:"offset" min:"0" max:"1000000" doc:"Items to skip: the next_offset of the last answer."`
-	Limit  int `json:"limit" min:"1" max:"10000" doc:"Items to give. If left out, as many as fit in 9.5 KB."`
-}
-
-// end is how many items must be at hand to fill the page.
-func (p Paging) end() int {
-	if p.Limit == 0 {
-		return p.Offset + tools.Budget/len(`{"device":"a"},`)
-	}
-	return p.Offset + p.Limit
-}
-
-// Listing is a part of a list.
-type Listing struct {
-	More
-	Items []json.RawMessage `json:"items"`
-}
-
-// envelopeRoom is kept for the envelope, and for saying that an answer is partial.
-const envelopeRoom = 300
-
-// room is how many bytes are left for items beside the rest of an answer.
-func room(answer any) int {
-	text, _ := tools.Marshal(answer) // plain fields always encode
-	return tools.Budget - envelopeRoom - len(text)
-}
-
-// list gives the page of total items.
-func (p Paging) list(call *tools.Call, room, total int, item func(i int) any) (Listing, error) {
-	l := Listing{Items: []json.RawMessage{}}
-	i := p.Offset
-	for ; i < min(total, p.end()); i++ {
-		text, err := tools.Marshal(item(i))
-		if err != nil {
-			return l, err
-		}
-		if room -= len(text) + 1; room < 0 && p.Limit == 0 && i > p.Offset {
-			break
-		}
-		l.Items = append(l.Items, text)
-	}
-	l.More = more(call, p.Offset, len(l.Items), total)
-	return l, nil
 }

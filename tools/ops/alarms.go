@@ -19,7 +19,7 @@ type Alarms struct {
 	SQL       *usersql.Engine
 	Inventory *inventory.Store
 	// RootCauses, if set while netx is wired, gives runNmsDiagnostics the likeliest causes, best first.
-	// It must leave out what the caller's scopes don't cover.
+	// It must leave out what the caller's scopes don't cover. Causes that come with an error are not all there may be.
 	RootCauses func(context.Context, *tools.Call) ([]RootCause, error)
 }
 

@@ -86,10 +86,8 @@ func (g *Alarms) diagnose(ctx context.Context, call *tools.Call, _ struct{}) (ou
 		return out, err
 	}
 	if g.RootCauses != nil { // the counts stand even if the analysis fails
-		if causes, err := g.RootCauses(ctx, call); err != nil {
+		if out.RootCauses, err = g.RootCauses(ctx, call); err != nil {
 			out.RootCauseProblem = tools.Describe(fault.From(err), call.Lang)
-		} else {
-			out.RootCauses = causes[:min(len(causes), 3)]
 		}
 	}
 	out.Health, err = g.Health(ctx, call)
