@@ -9,8 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/klauspost/compress/zstd"
-
+	"netx/internal/packed"
 	"netx/internal/parse"
 )
 
@@ -174,34 +173,10 @@ func set(c *parse.Column, row parse.Row, cell string) {
 	}
 }
 
-const shortText = 1 << 10
+func pack[T ~string | ~[]byte](text T) []byte { return packed.Pack([]byte(text)) }
 
-// No constructor fails with valid options.
-var (
-	encoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
-		return e
-	})
-	// For a short text, building a table of codes takes most of the time, both ways, and saves few bytes.
-	shortEncoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(shortText), zstd.WithNoEntropyCompression(true))
-		return e
-	})
-	decoder = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
-		return d
-	})
-)
-
-func pack[T ~string | ~[]byte](text T) []byte {
-	if len(text) < shortText {
-		return shortEncoder().EncodeAll([]byte(text), nil)
-	}
-	return encoder().EncodeAll([]byte(text), nil)
-}
-
-func unpack(packed []byte) (string, error) {
-	text, err := decoder().DecodeAll(packed, nil)
+func unpack(content []byte) (string, error) {
+	text, err := packed.Unpack(content)
 	if err != nil {
 		return "", fmt.Errorf("reading stored state: %w", err)
 	}
@@ -212,8 +187,8 @@ func unpack(packed []byte) (string, error) {
 func asText(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) } //nolint:gosec // see above
 
 // unpackSheet returns stored content with the table's present columns.
-func unpackSheet(t *parse.Table, packed []byte) (sheet, error) {
-	text, err := unpack(packed)
+func unpackSheet(t *parse.Table, content []byte) (sheet, error) {
+	text, err := unpack(content)
 	if err != nil || strings.HasPrefix(text, headers()[t]) {
 		return sheet(text), err
 	}

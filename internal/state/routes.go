@@ -45,7 +45,7 @@ func (a *attempt) setRoutes(output func(string) (string, error), outputs []Outpu
 	}
 	w.dropRepeats()
 	beside.Go(func() { a.digest = sheet(asText(w.text)).digest() })
-	a.Count, a.content = len(w.lines), encoder().EncodeAll(w.text, nil)
+	a.Count, a.content = len(w.lines), pack(w.text)
 	beside.Wait()
 	return nil
 }
