@@ -36,3 +36,7 @@
 "Run `netx import devices` on the server.": "请在服务器上运行 `netx import devices`。"
 "Give a later time, a period such as 90d, or never.": "请给出更晚的时间、90d 之类的时长，或 never。"
 "The key would have expired already.": "该密钥创建时就已过期。"
+"No row of the audit log, at any time, has the %s %q.": "审计日志中任何时间都没有 %s 为 %q 的记录。"
+"%s --failed lists every outcome but ok.": "%s --failed 可列出 ok 以外的所有结果。"
+"The commonest there are: %s.": "日志中最常见的是：%s。"
+"Check its spelling.": "请检查拼写。"

@@ -38,3 +38,5 @@
 "Sheets %q and %q both hold such a table.": "工作表 %q 和 %q 都含有这样的表。"
 "Put all rows on one sheet, or hide the sheets that are not meant.": "请把所有行放在一个工作表中，或隐藏不需要的工作表。"
 "The workbook has more than %d cells.": "工作簿超过 %d 个单元格。"
+"Row %d has more cells than row %d, so a separator inside a password may have shifted its values.": "第 %d 行的单元格比第 %d 行多，可能是密码中的分隔符使各值错位。"
+"Put a value that holds the separator in double quotes, and end short rows with separators, so that every row has as many cells as the header.": "请给含分隔符的值加上双引号，并在较短的行末补上分隔符，使每行的单元格数与表头一致。"

@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"netx/i18n"
 	"netx/internal/alarm"
 	"netx/internal/audit"
 	"netx/internal/checks"
@@ -37,6 +38,7 @@ import (
 // App is netx, open on one database.
 type App struct {
 	Config    Config
+	Created   bool // whether opening began a new installation
 	Log       *slog.Logger
 	DB        *db.DB
 	Vault     *vault.Vault
@@ -82,10 +84,25 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*App, error) {
 
 func (a *App) openCore(ctx context.Context) (err error) {
 	c := a.Config
+	if c.MustExist {
+		if err := c.Installed(); err != nil {
+			return err
+		}
+	}
+	if err := vault.CheckFile(c.KeyPath()); err != nil { // before anything is created
+		return err
+	}
 	if a.DB, err = db.Open(ctx, c.DataDir, c.DatabaseURL); err != nil {
 		return err
 	}
 	a.onClose(func(context.Context) error { return a.DB.Close() })
+	check, err := vault.KeyCheck(ctx, a.DB)
+	if err != nil {
+		return err
+	}
+	if a.Created = check == ""; a.Created && c.MustExist { // as a failed restore leaves it
+		return c.notInstalled(i18n.M("its database is empty"))
+	}
 	if a.Vault, err = vault.Open(ctx, a.DB, c.KeyPath()); err != nil {
 		return err
 	}
@@ -104,7 +121,7 @@ func (a *App) openCore(ctx context.Context) (err error) {
 	a.Catalog = tools.NewCatalog(a.Skills)
 	a.Pipeline = &tools.Pipeline{Catalog: a.Catalog, Audit: a.Audit, Log: a.Log}
 	a.Catalog.Add(meta.GetSkill(a.Catalog))
-	a.Catalog.Add(admin.Group{Identity: a.Identity, OAuth: a.OAuth, Audit: a.Audit, Inventory: a.Inventory, Devices: a.Devices}.Tools()...)
+	a.Catalog.Add(admin.Group{Identity: a.Identity, OAuth: a.OAuth, Audit: a.Audit, Inventory: a.Inventory, Devices: a.Devices, Catalog: a.Catalog}.Tools()...)
 	return nil
 }
 

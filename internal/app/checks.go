@@ -42,6 +42,9 @@ func (a *App) openChecks(context.Context) error {
 
 const scheduleOrigin = "schedule"
 
+// provenSelector is the setting that holds --check-devices once every term of it has fitted a device.
+const provenSelector = "check_devices"
+
 func (a *App) serveChecks(ctx context.Context, s *Serving) error {
 	c := s.Config.CheckSettings
 	if c.CheckEvery.Duration == 0 && len(c.CheckUsers) > 0 {
@@ -82,7 +85,15 @@ func (a *App) runScheduledChecks(ctx context.Context, c CheckSettings) error {
 	if callers == nil {
 		return errors.Join(errs...)
 	}
+	proven, err := a.DB.Setting(ctx, provenSelector)
+	if err != nil {
+		return err
+	}
+	r.Proven = proven == r.Selector
 	results, err := a.Checks.Run(ctx, r)
+	if err == nil && !r.Proven {
+		err = a.DB.SetSetting(ctx, provenSelector, r.Selector)
+	}
 	for i, result := range results {
 		a.Pipeline.Record(&tools.Call{Caller: callers[i]}, audit.Entry{Action: scheduleOrigin, Tool: automation.RunTool, Arguments: result.ID, Outcome: audit.OK}, start)
 	}

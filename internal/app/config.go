@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"netx/i18n"
 	"netx/internal/db"
@@ -22,6 +23,9 @@ type Config struct {
 	TextFSMDir  string `name:"textfsm-dir" placeholder:"DIR" help:"TextFSM templates with an index, for commands that netx has no parser for."`
 	Lang        string `default:"en" placeholder:"en|zh" help:"The language of descriptions and errors, unless a request asks for another."`
 	Demo        bool   `help:"Work on a simulated network, kept in <data>-demo."`
+
+	// MustExist makes Open refuse to begin a new installation.
+	MustExist bool `kong:"-"`
 
 	Exec ExecLimits `embed:"" prefix:"ne-exec-" group:"Limits"`
 
@@ -41,6 +45,10 @@ type ExecLimits struct {
 func (c *Config) Settle() error {
 	if e := c.Exec; e.MaxCommands < 1 || e.MaxCommands > 50 || e.MaxJobs < 1 || e.Concurrency < 1 || e.AsyncFrom < 0 {
 		return errors.New("--ne-exec-max-commands must be 1 to 50, and the other --ne-exec limits positive")
+	}
+	c.Lang, _, _ = strings.Cut(c.Lang, ".") // a locale, such as zh_CN.UTF-8
+	if c.Lang == "C" || c.Lang == "POSIX" {
+		c.Lang = "en"
 	}
 	if i18n.Match(c.Lang, i18n.English) != i18n.Match(c.Lang, i18n.Chinese) {
 		return errors.New("--lang must be en or zh")
@@ -122,8 +130,24 @@ func (c *Config) Installed() error {
 	}
 	_, err := os.Stat(path)
 	if errors.Is(err, os.ErrNotExist) {
-		return fault.NotFound("not_installed", "There is no netx installation here: %s is missing.", path).
-			Hint("Give this command the server's NETX_DATA_DIR, NETX_DATABASE_URL and NETX_MASTER_KEY_FILE. `netx serve` starts a new installation.")
+		return c.notInstalled(i18n.M("%s is missing", path))
 	}
 	return err
+}
+
+func (c *Config) notInstalled(why i18n.Msg) error {
+	return fault.NotFound("not_installed", "There is no netx installation in %s: %s.", c.Place(), why).
+		Hint("Run the command in the server's directory, or give it the server's NETX_DATA_DIR, NETX_DATABASE_URL and NETX_MASTER_KEY_FILE. `netx import devices` or `netx serve` starts a new installation.")
+}
+
+// Place says where the installation is, for a person.
+func (c *Config) Place() i18n.Msg {
+	dir, err := filepath.Abs(c.DataDir)
+	if err != nil {
+		dir = c.DataDir
+	}
+	if c.DatabaseURL != "" {
+		return i18n.M("%s and the PostgreSQL database of NETX_DATABASE_URL", dir)
+	}
+	return i18n.Msg{Literal: dir}
 }

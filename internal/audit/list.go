@@ -21,9 +21,9 @@ func (l *Log) List(ctx context.Context, f Filter) ([]Entry, error) {
 	l.Flush()
 	var w db.Where
 	w.Equal("user_name", strings.ToLower(f.User))
-	w.Equal("action", f.Action)
+	w.Equal("LOWER(action)", strings.ToLower(f.Action))
 	w.Equal("LOWER(tool)", strings.ToLower(f.Tool))
-	w.Equal("outcome", f.Outcome)
+	w.Equal("LOWER(outcome)", strings.ToLower(f.Outcome))
 	if f.Device != "" {
 		w.Add("LOWER(device) = LOWER(?)", f.Device)
 	}

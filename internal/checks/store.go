@@ -57,6 +57,7 @@ func NewStore(d *db.DB, inv *inventory.Store, st *state.Store, dir string, maxAg
 type Request struct {
 	Users    []int64  // each gets a run of their own
 	Selector string   // all devices when empty
+	Proven   bool     // the selector has passed before, so a term that has lost its devices is no slip
 	Checks   []string // slugs, categories and profiles; all when empty
 	Origin   string   // the credential that asked, or "schedule"
 	At       db.Time  // now when zero
@@ -103,7 +104,11 @@ func (s *Store) Run(ctx context.Context, r Request) ([]Result, error) {
 		return nil, err
 	}
 	r.Selector = cmp.Or(r.Selector, "*")
-	devices, err := fleet.Select(r.Selector)
+	choose := fleet.Select
+	if r.Proven {
+		choose = fleet.Reselect
+	}
+	devices, err := choose(r.Selector)
 	if err != nil {
 		return nil, err
 	}

@@ -159,7 +159,7 @@ func (c *revokeApp) Run(e *Env) error { return e.Do("revokeApp", admin.AppID(*c)
 type auditCommand struct {
 	Action  string `help:"Such as tools/call, or command for what was sent to routers."`
 	Tool    string `help:"A tool's name."`
-	Device  string `help:"A device's name."`
+	Device  string `help:"A device's name, address or id."`
 	Outcome string `help:"ok, or an error's code."`
 	Failed  bool   `help:"Only refusals and failures."`
 	Since   string `help:"A time, or a period such as 2h."`
@@ -176,6 +176,9 @@ func (c *auditCommand) Run(e *Env) error {
 	page := result.Value.(admin.AuditPage)
 	if page.NextBefore != 0 && !e.JSON {
 		defer fmt.Fprintln(os.Stderr, e.T(i18n.M("There are older rows: add --before %d.", page.NextBefore)))
+	}
+	if page.Note != "" && !e.JSON {
+		defer e.Say(i18n.Msg{Literal: page.Note})
 	}
 	return e.Show(page, "id", "at", "user", "credential", "address", "action", "tool", "device", "outcome", "took_us", "arguments")
 }

@@ -8,9 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -95,6 +97,20 @@ func nameVariables(k *kong.Kong) error {
 // ErrSilent fails a command that has said why already.
 var ErrSilent = errors.New("failed")
 
+// firstCommands may begin a new installation. Any other would only find it empty, which in the wrong directory reads as a quiet network.
+var firstCommands = []string{"serve", "import", "device add", "profile set", "user add", "token create", "call"}
+
+// asFlags takes `netx help [COMMAND]` and `netx version` for the flags of those names.
+func asFlags(args []string) []string {
+	switch {
+	case len(args) == 0:
+		return []string{"--help"}
+	case args[0] == "help" || args[0] == "version":
+		return append(slices.Clone(args[1:]), "--"+args[0])
+	}
+	return args
+}
+
 // Main runs a command line and returns its exit status.
 func Main(args []string) int {
 	if os.Getenv("GOGC") == "" {
@@ -103,10 +119,7 @@ func Main(args []string) int {
 	var root Root
 	parser := NewParser(&root)
 	answerCompletion(parser)
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(asFlags(args))
 	if err == nil {
 		err = root.Settle()
 	}
@@ -114,6 +127,7 @@ func Main(args []string) int {
 		fmt.Fprintf(os.Stderr, "netx: %s\nAdd --help to see what a command takes.\n", err)
 		return 2
 	}
+	root.MustExist = !slices.ContainsFunc(firstCommands, func(name string) bool { return strings.HasPrefix(command.Command()+" ", name+" ") })
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills
@@ -121,6 +135,9 @@ func Main(args []string) int {
 	err = errors.Join(command.Run(env), env.close())
 	if err == nil {
 		return 0
+	}
+	if file, ok := errors.AsType[*fs.PathError](err); ok { // a fault that err holds still comes first
+		err = errors.Join(err, fault.Invalid("file_unusable", "%s can't be used: %s.", file.Path, file.Err.Error()).Hint("Check the path, and that this account may use it."))
 	}
 	if failure, ok := errors.AsType[*fault.Error](err); ok {
 		fmt.Fprintf(os.Stderr, "netx: %s (%s)\n%s\n", Printable(env.T(failure.Cause)), failure.Code, Printable(env.T(failure.Next)))

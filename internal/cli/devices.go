@@ -1,6 +1,10 @@
 package cli
 
 import (
+	"slices"
+	"strings"
+
+	"netx/i18n"
 	"netx/internal/inventory"
 	"netx/tools"
 	"netx/tools/admin"
@@ -16,7 +20,41 @@ func (c *importDevices) Run(e *Env) error {
 	if err != nil {
 		return err
 	}
-	return e.Do("importDevices", file)
+	return e.changeDevices("importDevices", file)
+}
+
+// changeDevices is Do for an operation that writes devices.
+func (e *Env) changeDevices(name string, in any) error {
+	result, err := e.Call(name, in)
+	if err != nil {
+		return err
+	}
+	done, ok := result.Value.(inventory.Imported)
+	if !ok {
+		done.Changes = result.Value.(inventory.Changes)
+	}
+	defer e.tell(&done.Changes)()
+	return e.Show(done)
+}
+
+// tell returns a function that says what a write did beyond its counts. For a table, it takes that out of c.
+func (e *Env) tell(c *inventory.Changes) func() {
+	var lines []i18n.Msg
+	notes := c.Notes
+	if !e.JSON {
+		for _, t := range c.Changed {
+			lines = append(lines, i18n.M("Changed %s on: %s.", t.Setting, t.Names()))
+		}
+		c.Changed, c.Notes = nil, nil
+	}
+	for _, note := range notes {
+		lines = append(lines, i18n.Msg{Literal: note})
+	}
+	return func() {
+		for _, line := range lines {
+			e.Say(line)
+		}
+	}
 }
 
 type deviceCommands struct {
@@ -105,7 +143,7 @@ func (c *addDevice) Run(e *Env) error {
 		return err
 	}
 	settings.Name = &c.Name
-	return e.Do("addDevice", settings)
+	return e.changeDevices("addDevice", settings)
 }
 
 // Selected is the devices that a command works on.
@@ -125,7 +163,7 @@ func (c *setDevices) Run(e *Env) error {
 		return err
 	}
 	settings.Name = c.Name
-	return e.Do("setDevices", admin.SetDevices{Selection: admin.Selection(c.Selected), DeviceSettings: settings})
+	return e.changeDevices("setDevices", admin.SetDevices{Selection: admin.Selection(c.Selected), DeviceSettings: settings})
 }
 
 type listDevices struct {
@@ -135,6 +173,9 @@ type listDevices struct {
 }
 
 func (c *listDevices) Run(e *Env) error {
+	if statuses := []string{"pass", "fail", "unknown"}; c.Status != "" && !slices.Contains(statuses, strings.ToLower(string(c.Status))) {
+		return tools.NotAmong("--status", string(c.Status), statuses...)
+	}
 	in := ops.ListInput{Selector: c.Selector, Keyword: c.Keyword, ConnectStatus: c.Status, PageSize: 100}
 	all := admin.List[ops.ManagedNE]{Items: []ops.ManagedNE{}}
 	for more := true; more; {
@@ -146,7 +187,7 @@ func (c *listDevices) Run(e *Env) error {
 		page := result.Value.(tools.Page[ops.ManagedNE])
 		all.Items, more = append(all.Items, page.Items...), page.Page*page.PageSize < page.Total
 	}
-	return e.Show(all, "name", "ip_address", "port", "device_type", "area", "role", "tags", "connect_status", "connect_message")
+	return e.Show(all, "name", "ip_address as host", "port", "device_type as platform", "area", "role", "tags", "connect_status as status", "connect_message as failure")
 }
 
 type testDevices struct {
@@ -168,5 +209,5 @@ type removeDevices struct {
 }
 
 func (c *removeDevices) Run(e *Env) error {
-	return e.Do("removeDevices", admin.RemoveDevices{Selection: admin.Selection(c.Selected), Many: c.Yes})
+	return e.changeDevices("removeDevices", admin.RemoveDevices{Selection: admin.Selection(c.Selected), Many: c.Yes})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -40,10 +41,15 @@ func newEnv(ctx context.Context, root *Root) *Env {
 // T puts a message in the user's language.
 func (e *Env) T(m i18n.Msg) string { return m.In(e.Root.Language()) }
 
+// Say tells the user something, on standard error.
+func (e *Env) Say(m i18n.Msg) { fmt.Fprintln(os.Stderr, Printable(e.T(m))) }
+
 // App opens the data directory, the first time that a command needs it.
 func (e *Env) App() (a *app.App, err error) {
 	if e.app == nil {
-		e.app, err = app.Open(e.Ctx, e.Root.Config, e.Log)
+		if e.app, err = app.Open(e.Ctx, e.Root.Config, e.Log); err == nil && e.app.Created {
+			e.Say(i18n.M("Created a new netx installation in %s.", e.Root.Place()))
+		}
 	}
 	return e.app, err
 }

@@ -38,6 +38,7 @@ func (c *importNetbox) Run(e *Env) error {
 	if !ok {
 		return err
 	}
+	defer e.tell(&imported.Changes)()
 	if e.JSON {
 		return cmp.Or(e.Show(imported), err)
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"net/url"
 	"os"
 	"strings"
 
@@ -45,5 +46,12 @@ func (c *stdioCommand) Run(e *Env) error {
 		}
 		token = strings.TrimPrefix(string(text), "\uFEFF")
 	}
-	return (&stdio.Bridge{URL: c.URL, Token: strings.TrimSpace(token), Lang: e.Root.Language()}).Run(e.Ctx, os.Stdin, e.Out)
+	server, err := url.Parse(c.URL)
+	if err != nil || server.Scheme != "http" && server.Scheme != "https" || server.Host == "" {
+		return fault.Invalid("invalid_argument", "--url is not an http or https URL.").Hint("Give one such as https://netx.example.net/mcp.")
+	}
+	if server.Path == "" || server.Path == "/" {
+		server.Path = "/mcp"
+	}
+	return (&stdio.Bridge{URL: server.String(), Token: strings.TrimSpace(token), Lang: e.Root.Language()}).Run(e.Ctx, os.Stdin, e.Out)
 }

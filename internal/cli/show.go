@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -16,7 +17,7 @@ import (
 )
 
 // Show prints a value's JSON or, for a person, its fields and a table of its items. columns picks the
-// table's columns by their JSON paths; without any it has all that some row fills.
+// table's columns by their JSON paths, or "PATH as HEADING"; without any it has all that some row fills.
 func (e *Env) Show(value any, columns ...string) error {
 	text, err := tools.Marshal(value)
 	if err != nil {
@@ -60,7 +61,8 @@ func (e *Env) showItems(array gjson.Result, columns []string) error {
 	}
 	rows := make([][]string, len(items)+1)
 	for _, column := range columns {
-		rows[0] = append(rows[0], strings.ToUpper(column))
+		column, heading, _ := strings.Cut(column, " as ")
+		rows[0] = append(rows[0], strings.ToUpper(cmp.Or(heading, column)))
 		for i, item := range items {
 			rows[i+1] = append(rows[i+1], cell(item.Get(column)))
 		}

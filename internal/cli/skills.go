@@ -27,6 +27,7 @@ func (checkSkills) Run(e *Env) error {
 	defer os.RemoveAll(scratch)
 	config := e.Root.Config
 	config.DataDir, config.DatabaseURL, config.KeyFile = scratch, "", ""
+	config.MustExist = false
 	a, err := app.Open(e.Ctx, config, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return err

@@ -161,6 +161,7 @@ func TestIncidentsFromFilesAlone(t *testing.T) {
 	t.Parallel()
 	dbtest.EachURL(t, func(t *testing.T, url string) {
 		n := netxtest.New(t, url)
+		n.Run("call") // begins the installation
 		wantText(t, n.Run("causes")+n.Run("impact"), "doesn't show that all is well", "no alarm source", "knows no links")
 		n.Run("import", "links", n.Write("links.csv", smallLinks))
 		rows := "host_name,severity,event_type,object_name,time_created\n"

@@ -77,6 +77,7 @@ func TestABatchIsBounded(t *testing.T) {
 func TestAnEmptyNameIsNotTheFirstAdmin(t *testing.T) {
 	t.Parallel()
 	n := netxtest.New(t, "")
+	n.Run("call") // begins the installation
 	_, stderr, _ := n.Try("meant for another\n", "user", "password", "")
 	wantText(t, stderr, "can't be a user's name")
 	wantEqual(t, "the admin has a password", n.JSON("user", "list").Get("items.0.can_log_in").Bool(), false)

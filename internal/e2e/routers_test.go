@@ -103,7 +103,7 @@ func TestManagingDevices(t *testing.T) {
 		}
 		wantEqual(t, "importing again", n.JSON("import", "devices", "devices.csv").Get("unchanged").Int(), 2)
 		bad := n.Write("bad.csv", "Our routers\n\nName;Host;Platform;Username;Password\nr3;192.0.2.3;cisco_ios;u;pw-3\nr4;192.0.2.4;cisko;u;pw-4\n")
-		wantText(t, failure("import", "devices", bad), "5", "platform", "cisko", "!pw-4")
+		wantText(t, failure("import", "devices", bad), "5", "Platform", "cisco_ios", "!pw-4")
 		wantEqual(t, "devices after a bad file", n.JSON("device", "list").Get("items.#").Int(), 2)
 
 		for _, r := range routers {
@@ -157,7 +157,7 @@ func TestDemoAnswersOnEveryPlatform(t *testing.T) {
 		summary := c.Call("execManagedNe", map[string]any{"selector": selector, "commands": command, "async": false, "max_bytes": 100000}).Get("data.summary")
 		wantEqual(t, selector, summary.Get("ok").Int(), map[string]int64{"show version": 9, "display version": 2}[command])
 	}
-	wantEqual(t, "devices outside the demo", n.JSON("device", "list").Get("items.#").Int(), 0)
+	refusedWith(t, n, "not_installed", "device", "list") // nothing is stored outside the demo
 	s.Stop()
 	n.Serve("--demo")
 	wantEqual(t, "after a restart", n.JSON("device", "test", "--demo").Get(`items.#(ok==true)#|#`).Int(), 11)

@@ -77,9 +77,8 @@ func (q *inquiry) choose(ctx context.Context, text string) (*choice, error) {
 		if plain {
 			_, err := q.g.Find(t.Pattern)
 			return nil, err
-		} else if !t.Exclude {
-			return nil, fault.NotFound("selector_matches_nothing", "No device fits the term %q.", brief(t.Text)).Hint("Search the devices with listManagedNe or `netx device list`.")
 		}
+		return nil, fault.NotFound("selector_matches_nothing", "No device fits the term %q.", brief(t.Text)).Hint("Search the devices with listManagedNe or `netx device list`.")
 	}
 	chosen := &choice{names: map[string]bool{}}
 	for _, c := range candidates {

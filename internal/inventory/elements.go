@@ -96,7 +96,7 @@ func planDerived(fleet *Fleet, profiles []*profile, elements []Element, changed 
 		if key := strings.ToLower(name); name != "" && (namesakes[key] > 1 || own(fleet.byName[key])) {
 			name += "-" + host
 		}
-		if checkTexts(&Device{Name: name}) != nil || strings.ContainsAny(name, ",=*?!") || names[strings.ToLower(name)] || own(fleet.byName[strings.ToLower(name)]) {
+		if checkTexts(&Device{Name: name}) != nil || names[strings.ToLower(name)] || own(fleet.byName[strings.ToLower(name)]) {
 			name = "ne-" + id
 		}
 		if key := strings.ToLower(name); names[key] || own(fleet.byName[key]) {

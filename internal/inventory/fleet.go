@@ -122,8 +122,8 @@ func names(devices []*Device) string {
 	return strings.Join(list, ", ")
 }
 
-// Select returns the devices that a selector chooses, by name. So that a slip never shrinks a job in
-// silence, it is an error if a term fits no device, a named device is ruled out by another key, or none is left.
+// Select returns the devices that a selector chooses, by name. So that a slip never shrinks or widens a job,
+// it is an error if a term fits no device, a named device is ruled out by another key, or none is left.
 func (f *Fleet) Select(text string) ([]*Device, error) {
 	s, err := selector.Parse(text)
 	if err != nil {
@@ -134,6 +134,19 @@ func (f *Fleet) Select(text string) ([]*Device, error) {
 			return nil, err
 		}
 	}
+	return f.some(s)
+}
+
+// Reselect is Select for a selector that passed it earlier, and was stored. A term may since have lost its devices.
+func (f *Fleet) Reselect(text string) ([]*Device, error) {
+	s, err := selector.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return f.some(s)
+}
+
+func (f *Fleet) some(s selector.Selector) ([]*Device, error) {
 	chosen := f.matching(s)
 	if len(chosen) == 0 {
 		return nil, fault.NotFound("selector_matches_nothing", "No device fits every term of the selector.").
@@ -144,11 +157,10 @@ func (f *Fleet) Select(text string) ([]*Device, error) {
 
 func (f *Fleet) checkTerm(s selector.Selector, t selector.Term) error {
 	if t.Key != selector.Name || t.IsGlob() {
-		if slices.ContainsFunc(f.Devices, func(d *Device) bool { return t.Matches(d) }) || t.Exclude && t.Key != selector.Name {
+		if slices.ContainsFunc(f.Devices, func(d *Device) bool { return t.Matches(d) }) {
 			return nil
 		}
-		return fault.NotFound("selector_matches_nothing", "No device fits the term %q.", t.Text).
-			Hint("Search the devices with listManagedNe or `netx device list`.")
+		return f.missTerm(t)
 	}
 	named := f.lookup(t.Pattern)
 	if len(named) == 0 {
@@ -159,6 +171,24 @@ func (f *Fleet) checkTerm(s selector.Selector, t selector.Term) error {
 			Hint("Names and globs are alternatives, and each key narrows them. Drop a term.")
 	}
 	return nil
+}
+
+func (f *Fleet) missTerm(t selector.Term) error {
+	miss := fault.NotFound("selector_matches_nothing", "No device fits the term %q.", clip.Runes(t.Text, maxName))
+	var values []string
+	if !t.IsGlob() {
+		for _, d := range f.Devices {
+			values = append(values, d.Values(t.Key)...)
+		}
+	}
+	slices.Sort(values)
+	if near := Near(t.Pattern, slices.Compact(values), strings.ToLower); len(near) > 0 {
+		return withCandidates(miss.Hint("Did you mean %s?", strings.Join(near, ", ")), nil)
+	}
+	if t.Exclude {
+		return miss.Hint("It would leave nothing out. Correct it, or drop it.")
+	}
+	return miss.Hint("Search the devices with listManagedNe or `netx device list`.")
 }
 
 // Query is a search of the devices. Empty fields match everything.

@@ -18,6 +18,7 @@ import (
 	"netx/i18n"
 	"netx/internal/platform/vendors"
 	"netx/internal/redact"
+	"netx/internal/selector"
 	"netx/internal/terminal"
 )
 
@@ -39,7 +40,8 @@ type Settings struct {
 	Area, Role, Tags, Remark                 *string
 }
 
-// problem is a setting that can't be used, under its column's name. It never quotes a secret.
+// problem is a setting that can't be used, under its column's name. It quotes no value: a stray or missing
+// separator can put a password in any column.
 type problem struct {
 	column      string
 	cause, hint i18n.Msg
@@ -68,18 +70,36 @@ func (s Settings) apply(d *Device, sec *secrets) *problem {
 		d.Tags.V = splitTags(*s.Tags)
 	}
 	d.NameKey, d.Encoding = strings.ToLower(d.Name), strings.ToLower(d.Encoding)
+	if p := s.splitPlatform(d); p != nil {
+		return p
+	}
 	if p := cmp.Or(checkTexts(d), s.applyAddress(d), s.applyJump(d, sec)); p != nil {
 		return p
 	}
 	p := vendors.ByID(d.PlatformID)
 	if p == nil {
-		return &problem{"platform", i18n.M("%q is not a platform.", d.PlatformID), i18n.M("Choose from: %s.", strings.Join(vendors.IDs(), ", "))}
+		return &problem{"platform", i18n.M("The value is not a platform."), i18n.M("Choose from: %s.", strings.Join(vendors.IDs(), ", "))}
 	}
 	d.PlatformID = p.ID
 	if !terminal.KnownEncoding(d.Encoding) {
-		return &problem{"encoding", i18n.M("%q is not an encoding.", d.Encoding), i18n.M("Leave it empty for UTF-8, or give one such as gb18030.")}
+		return &problem{"encoding", i18n.M("The value is not an encoding."), i18n.M("Leave it empty for UTF-8, or give one such as gb18030.")}
 	}
 	return checkLogin(d, sec)
+}
+
+// splitPlatform reads Netmiko's ids that hold the protocol too, such as cisco_ios_telnet.
+func (s *Settings) splitPlatform(d *Device) *problem {
+	for _, protocol := range []string{SSH, Telnet} {
+		id, ok := strings.CutSuffix(strings.ToLower(d.PlatformID), "_"+protocol)
+		if !ok {
+			continue
+		}
+		if s.Protocol != nil && *s.Protocol != "" && !strings.EqualFold(strings.TrimSpace(*s.Protocol), protocol) {
+			return &problem{"protocol", i18n.M("The platform gives another protocol."), i18n.M("Give the protocol once.")}
+		}
+		d.PlatformID, s.Protocol = id, &protocol
+	}
+	return nil
 }
 
 func splitTags(text string) []string {
@@ -95,6 +115,9 @@ func splitTags(text string) []string {
 func checkTexts(d *Device) *problem {
 	if d.Name == "" {
 		return &problem{"name", i18n.M("The name is empty."), i18n.M("Give each device a name of its own, such as its host name.")}
+	}
+	if !selector.CanName(d.Name) {
+		return &problem{"name", i18n.M("No selector could name this device."), i18n.M("Use a name that has no comma, =, * or ?, and doesn't start with ! or #.")}
 	}
 	d.Remark = redact.Mask(nil, strings.Join(strings.Fields(d.Remark), " ")) // or a search could spell a password out
 	for _, f := range []struct {
@@ -112,28 +135,29 @@ func checkTexts(d *Device) *problem {
 	return nil
 }
 
+var usualPort = map[string]int{SSH: 22, Telnet: 23}
+
 func (s Settings) applyAddress(d *Device) *problem {
-	usual := map[string]int{SSH: 22, Telnet: 23}
 	if s.Protocol != nil {
-		if d.Port == usual[d.Protocol] { // it follows the protocol
+		if d.Port == usualPort[d.Protocol] { // it follows the protocol
 			d.Port = 0
 		}
 		d.Protocol = strings.ToLower(strings.TrimSpace(*s.Protocol))
 	}
 	take(&d.Port, s.Port)
-	if d.Protocol = cmp.Or(d.Protocol, SSH); usual[d.Protocol] == 0 {
-		return &problem{"protocol", i18n.M("%q is not a protocol.", d.Protocol), i18n.M("Choose from: %s.", "ssh, telnet")}
+	if d.Protocol = cmp.Or(d.Protocol, SSH); usualPort[d.Protocol] == 0 {
+		return &problem{"protocol", i18n.M("The value is not a protocol."), i18n.M("Choose from: %s.", "ssh, telnet")}
 	}
 	host, port, p := splitAddress("host", d.Host)
 	if p != nil {
 		return p
 	}
 	if port != 0 && s.Port != nil && *s.Port != 0 && port != *s.Port {
-		return &problem{"port", i18n.M("The host gives port %d, and the port is %d.", port, *s.Port), i18n.M("Give the port once.")}
+		return &problem{"port", i18n.M("The host gives another port."), i18n.M("Give the port once.")}
 	}
-	d.Host, d.Port = host, cmp.Or(port, d.Port, usual[d.Protocol])
+	d.Host, d.Port = host, cmp.Or(port, d.Port, usualPort[d.Protocol])
 	if d.Port < 1 || d.Port > 65535 {
-		return &problem{"port", i18n.M("%d is not a port.", d.Port), i18n.M("Give a number from 1 to 65535, or none for the usual one.")}
+		return &problem{"port", i18n.M("The value is not a port."), i18n.M("Give a number from 1 to 65535, or none for the usual one.")}
 	}
 	return nil
 }

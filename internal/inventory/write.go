@@ -2,30 +2,23 @@ package inventory
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"encoding/json"
-	"reflect"
 	"strings"
 
+	"netx/i18n"
 	"netx/internal/db"
 	"netx/internal/fault"
 )
 
-// Changes counts what a write did.
-type Changes struct {
-	Added     int `json:"added"`
-	Updated   int `json:"updated"`
-	Unchanged int `json:"unchanged"`
-	Removed   int `json:"removed"`
-}
-
 // writer makes changes to the devices within one transaction.
 type writer struct {
-	store   *Store
-	tx      *db.Tx
-	fleet   *Fleet // as it was before
-	pending []*Device
+	store    *Store
+	tx       *db.Tx
+	fleet    *Fleet // as it was before
+	pending  []*Device
+	saved    []*Device          // every device that was given settings, changed or not
+	removed  map[string]removal // read when first needed
+	returned []string           // the names of added devices that had been removed
 	Changes
 }
 
@@ -39,6 +32,9 @@ func (s *Store) write(ctx context.Context, fn func(*writer) error) (Changes, err
 		w.tx = tx
 		if err := fn(w); err != nil {
 			return err
+		}
+		if w.noteTwins(); w.returned != nil {
+			w.notes = append(w.notes, i18n.M("These had been removed, and take up their history again: %s.", listed(w.returned, len(w.returned))))
 		}
 		return w.flush(ctx)
 	})
@@ -62,21 +58,27 @@ func (w *writer) save(ctx context.Context, old *Device, settings Settings) (*pro
 	if p := settings.apply(&d, &sec); p != nil {
 		return p, nil
 	}
-	switch {
-	case old == nil:
-		id := make([]byte, 8)
-		_, _ = rand.Read(id) // never fails
-		d.ID, d.CreatedAt = hex.EncodeToString(id), db.Now()
+	w.saved = append(w.saved, &d)
+	if old == nil {
 		w.Added++
-	case sec == before && reflect.DeepEqual(&d, old):
+		d.CreatedAt = db.Now()
+		if err := w.identify(ctx, &d); err != nil {
+			return nil, err
+		}
+		return nil, w.put(&d, sec)
+	}
+	changed := differences(old, &d, before, sec)
+	if changed == nil {
 		w.Unchanged++
 		return nil, nil
-	default:
-		w.Updated++
-		if sec != before || d.reach() != old.reach() { // the last login no longer says anything
-			if _, err := w.tx.Exec(ctx, `DELETE FROM contacts WHERE device_id = ?`, d.ID); err != nil {
-				return nil, err
-			}
+	}
+	w.Updated++
+	for _, setting := range changed {
+		w.Changed.add(setting, d.Name)
+	}
+	if sec != before || d.reach() != old.reach() { // the last login no longer says anything
+		if _, err := w.tx.Exec(ctx, `DELETE FROM contacts WHERE device_id = ?`, d.ID); err != nil {
+			return nil, err
 		}
 	}
 	return nil, w.put(&d, sec)
@@ -189,7 +191,8 @@ func (s *Store) Remove(ctx context.Context, selectorText string, many bool) (Cha
 			}
 		}
 		w.Removed = len(devices)
-		return nil
+		w.notes = append(w.notes, i18n.M("A device that is added under the same name gets its history back. Its collected state and configurations are deleted once its last collection is older than the server's --state-retention."))
+		return w.remember(ctx, devices)
 	})
 }
 

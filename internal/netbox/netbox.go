@@ -12,6 +12,7 @@ import (
 	"netx/internal/fault"
 	"netx/internal/linkfile"
 	"netx/internal/platform/vendors"
+	"netx/internal/selector"
 )
 
 // Source is a NetBox, and what to take from it.
@@ -117,6 +118,8 @@ func (n *Network) addDevices(devices []device, platforms map[string]string) map[
 			reason = i18n.M("It has no primary IP address.")
 		case d.Name == "" || uses[strings.ToLower(d.Name)] > 1:
 			reason = i18n.M("It has no name, or shares its name with another device.")
+		case !selector.CanName(d.Name):
+			reason = i18n.M("No selector could name this device.")
 		case d.Platform.Slug == "":
 			reason = i18n.M("It has no platform.")
 		case platform == nil:

@@ -35,6 +35,12 @@ var spellings = map[Key]Key{"tags": Tag, "device_type": Platform, "ip": Host, "i
 // MaxLength is room for some thousands of names.
 const MaxLength = 256 << 10
 
+// CanName reports whether a selector that is just this text means the device of that name.
+// After a # the rest of a line is a comment, in a shell as in a device file.
+func CanName(name string) bool {
+	return !strings.ContainsAny(name, ",，\n=*?") && !strings.HasPrefix(name, "!") && !strings.HasPrefix(name, "#")
+}
+
 // Term is one item of a selector.
 type Term struct {
 	Text    string // as it was written

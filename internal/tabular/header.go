@@ -14,8 +14,9 @@ const headerWindow = 100
 
 // schema is the caller's columns, ready to be matched.
 type schema struct {
-	columns []Column
-	byKey   map[string]*Column
+	columns   []Column
+	byKey     map[string]*Column
+	delimited bool // the file is text, and no workbook
 }
 
 func newSchema(columns []Column) *schema {

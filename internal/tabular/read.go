@@ -53,9 +53,10 @@ type builder struct {
 	table  *Table
 	slab   []string // rows take their cells from here, to save an allocation each
 
-	unnamed  []int // columns with no header, in which no value has been seen yet
-	overlong int   // the first line with a separator too many after a filled last column
-	regular  bool  // some row has no separator too many
+	unnamed  []int   // columns with no header, in which no value has been seen yet
+	overlong int     // the first line with a separator too many after a filled last column
+	regular  bool    // some row has no separator too many
+	shifts   *shifts // nil where no secret can shift
 }
 
 func (s *schema) build(rows records, h header) (*Table, error) {
@@ -64,7 +65,11 @@ func (s *schema) build(rows records, h header) (*Table, error) {
 	}
 	b := builder{schema: s, header: h, table: &Table{fields: map[string]field{}}}
 	for i, m := range h.matches {
-		b.table.fields[m.column.Name] = field{index: i, header: trim(h.cells[m.at]), verbatim: m.column.Verbatim}
+		b.table.fields[m.column.Name] = field{index: i, header: trim(h.cells[m.at])}
+		b.table.secret = b.table.secret || m.column.Verbatim
+	}
+	if s.delimited {
+		b.shifts = newShifts(h)
 	}
 	for at, cell := range h.cells[:h.width] {
 		if trim(cell) == "" {
@@ -89,9 +94,11 @@ func (s *schema) build(rows records, h header) (*Table, error) {
 	}
 	// A separator at the end of every row is a habit. At the end of some, it may be one inside a value,
 	// and so it may where every row can hold the same password.
-	hasSecret := slices.ContainsFunc(h.matches, func(m match) bool { return m.column.Verbatim })
-	if b.overlong > 0 && (b.regular || hasSecret) {
+	if b.overlong > 0 && (b.regular || b.table.secret) {
 		return nil, tooManyCells(b.overlong)
+	}
+	if err := b.shifts.verify(); err != nil {
+		return nil, err
 	}
 	return b.table, nil
 }
@@ -124,6 +131,7 @@ func (b *builder) add(r record) error {
 	if len(b.table.Rows) == MaxRows {
 		return tooLarge(i18n.M("The file has more than %d rows.", MaxRows))
 	}
+	b.shifts.see(r, width)
 	b.unnamed = slices.DeleteFunc(b.unnamed, func(at int) bool {
 		used := at < width && trim(r.cells[at]) != ""
 		if used {

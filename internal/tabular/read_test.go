@@ -84,6 +84,8 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		"line in a cell":    {"name,host,area\nr1,h,\"a\nb\"\nr2,h", "", "2:r1/h//a\nb|4:r2/h//"},
 		"fenced":            {"```csv\nname,host\nr1,h\n```\n", "", "3:r1/h//"},
 		"closing commas":    {"name,host\nr1,h,\nr2,h,\n", "", "2:r1/h//|3:r2/h//"},
+		"one short row":     {"name,host,password,area\nr1,h,p,n\nr2,h,p\nr3,h,p,s", "", "2:r1/h/p/n|3:r2/h/p/|4:r3/h/p/s"},
+		"one full row":      {"name,host,password,area,note\nr1,h,p,n\nr2,h,p,n,x", "", "2:r1/h/p/n|3:r2/h/p/n|note"},
 		"unnamed column":    {",name,host\n0,r1,h\n", "", "2:r1/h//|#A"},
 		"values like names": {"name,host,password,area\nr1,host,password,n\n", "", "2:r1/host/password/n"},
 	} {
@@ -101,6 +103,7 @@ func TestRefusalsNameThePlaceAndNoSecret(t *testing.T) {
 		"bare comma":       {head + "r1,h,s3cret,x\n", "Row 2 has more cells"},
 		"some rows shift":  {"name,host,area\nr1,h,\nr,2,h,\n", "Row 3 has more cells"},
 		"all rows shift":   {"name,host,password,area\nr1,h,p,s3cret,\nr2,h,p,s3cret,\n", "Row 2 has more cells"},
+		"longer than most": {"name,host,password,area,note\nr1,h,p,n\nr2,h,p,s3cret,n\nr3,h,p,s\n", "Row 3 has more cells than row 4"},
 		"unclosed quote":   {head + "r1,h,\"s3cret\nr2,h,x\n", "Row 2 has a quote"},
 		"not UTF-8":        {head + "r1,h,x\n\xba\xcb,h,s3cret", "Line 3 is not valid utf-8 text. Pass the file's encoding with --encoding"},
 		"bad after BOM":    {"\ufeff" + head + "\xba\xcb,h,s3cret", "Line 2 is not valid"},
@@ -123,7 +126,7 @@ func TestRefusalsNameThePlaceAndNoSecret(t *testing.T) {
 
 func TestCells(t *testing.T) {
 	row := func(cell string) Row {
-		return must(Read([]byte("name;host;Area;password\nr;h;"+cell+";s3cret"), columns, "")).Rows[0]
+		return must(Read([]byte("name;host;Area\nr;h;"+cell), columns, "")).Rows[0]
 	}
 	for cell, want := range map[string]int{"22": 22, "  22  ": 22, "22.0": 22, "22,00": 22, "": 0, "-1": -1} {
 		if got, err := row(cell).Int("area"); got != want || err != nil {
@@ -139,7 +142,7 @@ func TestCells(t *testing.T) {
 			t.Errorf("Bool(%q) = %v, %v", cell, got, err)
 		}
 	}
-	_, err := row("").Bool("password")
+	_, err := must(Read([]byte("name,host,password,area\nr,h,a,s3cret"), columns, "")).Rows[0].Bool("area")
 	wantFault(t, err, "The value is neither")
 	wantFault(t, row("").Fault("port", i18n.Msg{Literal: "Why."}, i18n.Msg{Literal: "How."}), `column "port": Why. How.`)
 }

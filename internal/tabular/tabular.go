@@ -1,7 +1,7 @@
 // Package tabular reads the tables that people bring, as CSV or XLSX, and writes CSV for them.
 //
 // It promises that a file as people really save it reads like a clean one or is refused with the
-// place and the cause, and that no error quotes a row or the value of a Verbatim column.
+// place and the cause, and that no error quotes a row, or any cell of a file that has a Verbatim column.
 package tabular
 
 import (
@@ -21,7 +21,7 @@ type Column struct {
 	Name     string
 	Aliases  []string
 	Required bool // the header must be there; its cells may still be empty
-	Verbatim bool // a secret: never trimmed, and never quoted in an error
+	Verbatim bool // a secret: never trimmed
 }
 
 // Table is the rows below the header, without empty rows and repeated headers.
@@ -30,13 +30,13 @@ type Table struct {
 	Ignored []string // headers that match no column
 
 	fields map[string]field // by Column.Name
+	secret bool             // it has a Verbatim column, whose value a stray separator can put in any other
 }
 
 // field is a column that the file has.
 type field struct {
-	index    int    // in Row.cells
-	header   string // as the file spells it
-	verbatim bool
+	index  int    // in Row.cells
+	header string // as the file spells it
 }
 
 // Has reports whether the file has the column.
@@ -103,7 +103,7 @@ func (r Row) Bool(name string) (bool, error) {
 
 // shown is a cell as an error may show it.
 func (r Row) shown(name string) i18n.Msg {
-	if r.table.fields[name].verbatim {
+	if r.table.secret {
 		return i18n.M("The value")
 	}
 	return i18n.Msg{Literal: strconv.Quote(clip.Runes(r.Get(name), 40))}

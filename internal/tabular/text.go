@@ -27,6 +27,7 @@ func readText(data []byte, s *schema, encoding string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.delimited = true
 	separators := ",;\t|"
 	if m := sepLine.FindSubmatch(text); m != nil {
 		separators = string(m[1])

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"netx/internal/db"
@@ -77,6 +78,18 @@ func wrongKey(path string) error {
 		Hint("Copy the original file there, or point NETX_MASTER_KEY_FILE at it. Every replica needs the same one.")
 }
 
+// keyText is a master key: random bytes in base32, as netx writes them, or in base64 or hex. An SSH key, a token or
+// a file of settings is none, and whoever rotated it would lose every stored login.
+var keyText = regexp.MustCompile(`^[A-Za-z0-9+/]+={0,6}$`)
+
+// CheckFile refuses a file that is there and holds no master key.
+func CheckFile(path string) error {
+	if _, err := read(path); !fault.Is(err, "master_key_mismatch") {
+		return err
+	}
+	return nil
+}
+
 func read(path string) (*Vault, error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, os.ErrNotExist) {
@@ -88,6 +101,10 @@ func read(path string) (*Vault, error) {
 	if len(v.master) < 32 {
 		return nil, fault.Invalid("master_key_too_short", "The key in %s has fewer than 32 characters.", path).
 			Hint("Restore the original file or, for a new database, delete it so that netx creates one.")
+	}
+	if !keyText.Match(v.master) {
+		return nil, fault.Invalid("master_key_invalid", "%s is not a netx master key.", path).
+			Hint("Point --master-key-file at the installation's auth/master_key or, for a new one, at a file that netx may create. A device's SSH key goes in --key-file.")
 	}
 	block, err := aes.NewCipher(v.Derive("credentials"))
 	if err != nil {

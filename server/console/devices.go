@@ -27,7 +27,9 @@ func devicePages() []*page {
 	return []*page{
 		{path: "/devices", title: title, template: "devices", section: networkSection, scope: rbac.DevicesRead, load: loadDevices, actions: map[string]action{
 			"test": testDevices, "collect": collectDevices,
-			"add": do("addDevice", i18n.M("The device is added."), "name", "host", "port", "platform", "username", "password"),
+			"add": func(r *request) (any, error) {
+				return run[inventory.Changes](r, "addDevice", r.fields("name", "host", "port", "platform", "username", "password"))
+			},
 			"import": func(r *request) (any, error) {
 				file, err := r.upload("file")
 				if err != nil {

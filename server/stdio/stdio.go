@@ -156,6 +156,9 @@ func (b *Bridge) post(ctx context.Context, message gjson.Result) (problem string
 		return ""
 	}
 	refusal := gjson.GetManyBytes(body, "error", "detail", "hint")
+	if refusal[0].Str == "" {
+		return i18n.M("%s answered HTTP %s, and no MCP. Check that netx is serving, and that --url is its MCP path, such as /mcp.", request.URL.Redacted(), response.Status).In(b.Lang)
+	}
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s: %s %s", response.StatusCode, refusal[0].Str, refusal[1].Str, refusal[2].Str))
 }
 

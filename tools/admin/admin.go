@@ -20,6 +20,7 @@ type Group struct {
 	Audit     *audit.Log
 	Inventory *inventory.Store
 	Devices   *device.Service
+	Catalog   *tools.Catalog
 }
 
 // Tools declares the operations.

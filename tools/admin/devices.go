@@ -79,22 +79,27 @@ func (g Group) deviceTools() []*tools.Tool {
 	spec := func(name string) tools.Spec { return tools.Spec{Name: name, Scope: rbac.DevicesAdmin} }
 	return []*tools.Tool{
 		tools.Define(spec("importDevices"), func(ctx context.Context, call *tools.Call, in File) (inventory.Imported, error) {
-			return g.Inventory.Import(ctx, in.Content, in.Encoding, func(path string) ([]byte, error) {
+			imported, err := g.Inventory.Import(ctx, in.Content, in.Encoding, func(path string) ([]byte, error) {
 				if !call.Local {
 					return nil, fault.Denied("key_file_not_allowed", "An uploaded file can't name a key file on the server.").
 						Hint("Run `netx import devices` on the server.")
 				}
 				return ReadKey(filepath.Dir(in.Path), path)
 			})
+			imported.Changes = imported.In(call.Lang)
+			return imported, err
 		}),
-		tools.Define(spec("addDevice"), func(ctx context.Context, _ *tools.Call, in DeviceSettings) (inventory.Changes, error) {
-			return g.Inventory.Add(ctx, inventory.Settings(in))
+		tools.Define(spec("addDevice"), func(ctx context.Context, call *tools.Call, in DeviceSettings) (inventory.Changes, error) {
+			changes, err := g.Inventory.Add(ctx, inventory.Settings(in))
+			return changes.In(call.Lang), err
 		}),
-		tools.Define(spec("setDevices"), func(ctx context.Context, _ *tools.Call, in SetDevices) (inventory.Changes, error) {
-			return g.Inventory.Set(ctx, in.Selector, inventory.Settings(in.DeviceSettings))
+		tools.Define(spec("setDevices"), func(ctx context.Context, call *tools.Call, in SetDevices) (inventory.Changes, error) {
+			changes, err := g.Inventory.Set(ctx, in.Selector, inventory.Settings(in.DeviceSettings))
+			return changes.In(call.Lang), err
 		}),
-		tools.Define(spec("removeDevices"), func(ctx context.Context, _ *tools.Call, in RemoveDevices) (inventory.Changes, error) {
-			return g.Inventory.Remove(ctx, in.Selector, in.Many)
+		tools.Define(spec("removeDevices"), func(ctx context.Context, call *tools.Call, in RemoveDevices) (inventory.Changes, error) {
+			changes, err := g.Inventory.Remove(ctx, in.Selector, in.Many)
+			return changes.In(call.Lang), err
 		}),
 		tools.Define(spec("trustDevice"), func(ctx context.Context, _ *tools.Call, in TrustDevice) (TrustDevice, error) {
 			return in, g.Inventory.Trust(ctx, in.Device, in.Fingerprint)

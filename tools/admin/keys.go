@@ -70,6 +70,11 @@ func (g Group) createKey(ctx context.Context, user string, in CreateKey) (Create
 	if err != nil {
 		return CreatedKey{}, err
 	}
+	if in.Selector != nil {
+		if err := g.checkLimit(ctx, *in.Selector); err != nil {
+			return CreatedKey{}, err
+		}
+	}
 	spec := identity.NewKey{Name: in.Name, User: user, Scopes: scopes, Selector: in.Selector}
 	if in.Expires != "never" {
 		now := time.Now()
@@ -84,4 +89,16 @@ func (g Group) createKey(ctx context.Context, user string, in CreateKey) (Create
 	}
 	key, err := g.Identity.CreateKey(ctx, spec)
 	return CreatedKey{redact.Issued(key)}, err
+}
+
+// checkLimit refuses a slip in a key's selector, which could give the key devices that it was meant to be kept from.
+func (g Group) checkLimit(ctx context.Context, selector string) error {
+	if caller, _ := identity.FromContext(ctx); caller.Scopes&(rbac.DevicesRead|rbac.Exec) == 0 { // the answer tells which devices exist
+		return tools.Lacking("createKey", rbac.DevicesRead)
+	}
+	fleet, err := g.Inventory.Fleet(ctx)
+	if err == nil {
+		_, err = fleet.Select(selector)
+	}
+	return err
 }

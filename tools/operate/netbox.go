@@ -58,6 +58,7 @@ func (g Group) importNetbox(ctx context.Context, call *tools.Call, in ImportNetb
 	if out.Changes, err = g.Inventory.Merge(ctx, devices, inventory.Settings(in.Login)); err != nil {
 		return tools.Reply{}, err
 	}
+	out.Changes = out.In(call.Lang)
 	links, err := g.Topology.Import(ctx, linkfile.FromLinks(network.Links), false)
 	out.LinksAdded = links.LinksAdded
 	return tools.Reply{Data: out}, err
