@@ -126,8 +126,11 @@ func (r *run) build(s *skeleton, seed uint64, rounds int) {
 	c, mass := s.coarse()
 	if len(c.links) > 0 {
 		c.makeRoom(mass, 1, &dice)
-		// The paths may now all take a second core, whose links are still short.
-		for again, round := dice, 0; round < 4 && c.makeRoom(mass, 2, &again) > 2; round++ {
+		again := dice
+		for range 4 { // the paths may now all take a second core, whose links are still short
+			if c.makeRoom(mass, 2, &again) <= 2 {
+				break
+			}
 		}
 		r.spread(c, &dice)
 		c.level()

@@ -50,10 +50,10 @@ func (d *Drawing) excuse(ctx context.Context, r *Report, how Scoring) error {
 }
 
 func (r *Report) advice() i18n.Msg {
-	switch {
-	case r.Verdict.Overall == Fail:
+	switch r.Verdict.Overall {
+	case Fail:
 		return i18n.M("Lay the view out anew with layoutTopologyView. If it still fails, unlock the devices that are in the way.")
-	case r.Verdict.Overall == Warn:
+	case Warn:
 		return i18n.M("The drawing is usable. If it comes from a new layout, no action will do much better; fewer devices on the view would.")
 	}
 	return i18n.M("The drawing is finished. A higher total is not worth more actions.")
