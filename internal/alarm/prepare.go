@@ -2,6 +2,7 @@ package alarm
 
 import (
 	"iter"
+	"sync"
 
 	"netx/internal/fault"
 )
@@ -15,6 +16,7 @@ type prepared struct {
 	ready   chan []entry
 	err     error // to be read once ready is closed
 	stopped chan struct{}
+	maker   sync.WaitGroup
 }
 
 func each(reports []Report) iter.Seq2[Report, error] {
@@ -29,11 +31,11 @@ func each(reports []Report) iter.Seq2[Report, error] {
 
 func prepare(reports iter.Seq2[Report, error]) *prepared {
 	p := &prepared{ready: make(chan []entry, 4), stopped: make(chan struct{})}
-	go func() {
+	p.maker.Go(func() {
 		defer close(p.ready)
 		defer fault.Recover(&p.err)
 		p.err = p.fill(reports)
-	}()
+	})
 	return p
 }
 
@@ -71,6 +73,5 @@ func (p *prepared) send(entries []entry) bool {
 // stop returns once no report is being read any more.
 func (p *prepared) stop() {
 	close(p.stopped)
-	for range p.ready { // until it is closed
-	}
+	p.maker.Wait()
 }

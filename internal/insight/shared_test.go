@@ -44,7 +44,7 @@ func TestAValueIsBuiltOnceAndKeptOnlyWhileItIsTrue(t *testing.T) {
 		s.keepFor(time.Minute)
 		time.Sleep(time.Minute - 1)
 		want("in use", 3)
-		time.Sleep(2)
+		time.Sleep(2 * time.Nanosecond)
 		want("idle", 4)
 
 		key, failure = 3, errors.New("the database is away")
