@@ -190,6 +190,7 @@ func TestFromADeviceFileToAShowCommand(t *testing.T) {
 	b.fill("#add [name=name]", "locked-out", "#add [name=host]", running.Host, "#add [name=port]", port, "#add [name=platform]", "cisco_ios",
 		"#add [name=username]", "nobody", "#add [name=password]", "wrong-password")
 	b.press("add")
+	b.want("main", "The device is added", hostileName+", locked-out have the same address")
 	b.press("test")
 	b.want("#notice", "tried: 2. Failed: 1.", "locked-out")
 	b.want("#devices", "Reached", "Not reached")
