@@ -11,12 +11,11 @@ import (
 )
 
 func checkPages() []*page {
-	audit := i18n.M("Audit")
 	running := map[string]action{"run": runChecks, "approve": approveConfig}
 	return []*page{
-		{path: "/findings", title: i18n.M("Findings"), template: "findings", section: audit, scope: rbac.FindingsRead, load: loadFindings, actions: running},
-		{path: "/compliance", title: i18n.M("Compliance"), template: "compliance", section: audit, scope: rbac.ComplianceRead, load: loadCompliance},
-		{path: "/checks", title: i18n.M("Checks"), template: "checks", section: audit, scope: rbac.ScriptsRead, load: loadChecks},
+		{path: "/findings", title: i18n.M("Findings"), template: "findings", section: auditSection, scope: rbac.FindingsRead, load: loadFindings, actions: running},
+		{path: "/compliance", title: i18n.M("Compliance"), template: "compliance", section: auditSection, scope: rbac.ComplianceRead, load: loadCompliance},
+		{path: "/checks", title: i18n.M("Checks"), template: "checks", section: auditSection, scope: rbac.ScriptsRead, load: loadChecks},
 		{path: "/checks/{slug}", title: i18n.M("Checks"), template: "check", load: loadCheck, actions: running},
 	}
 }

@@ -72,12 +72,15 @@ type longDownload struct {
 // fragment is an answer for a page's script, sent as JSON.
 type fragment struct{ value any }
 
-// The sections of the menu.
+// The sections of the menu, and their order.
 var (
 	networkSection = i18n.M("Network")
+	auditSection   = i18n.M("Audit")
 	workSection    = i18n.M("Workspace")
 	youSection     = i18n.M("You")
 	adminSection   = i18n.M("Administration")
+
+	sections = []i18n.Msg{networkSection, auditSection, workSection, youSection, adminSection}
 )
 
 // pages lists every page, in their order within each section of the menu.
@@ -123,7 +126,7 @@ func Mount(s *server.Server, o Options) error {
 		}
 	}
 	place := func(p *page) int {
-		return slices.Index([]string{networkSection.Format, workSection.Format, youSection.Format, adminSection.Format}, p.section.Format)
+		return slices.IndexFunc(sections, func(s i18n.Msg) bool { return s.Format == p.section.Format })
 	}
 	slices.SortStableFunc(c.menu, func(a, b *page) int { return place(a) - place(b) })
 	s.Handle("GET /static/{file}", compressed(http.HandlerFunc(serveStatic)))

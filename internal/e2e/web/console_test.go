@@ -35,6 +35,7 @@ func TestAnAdminsFirstDay(t *testing.T) {
 	b.press("link")
 	b.open("/account")
 	b.shot("account")
+	netxtest.WantEqual(t, "the menu has alarms before findings", b.eval(`document.querySelector('nav a[href="/findings"]').compareDocumentPosition(document.querySelector('nav a[href="/alarms"]')) === Node.DOCUMENT_POSITION_PRECEDING`), "true")
 	b.fill("[name=password]", password)
 	b.press("password")
 	b.open(link)
