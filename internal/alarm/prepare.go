@@ -7,8 +7,8 @@ import (
 	"netx/internal/fault"
 )
 
-// Reports are worked on in chunks, which bounds the memory of a large batch. The first is small, so that writing
-// starts soon, and each is twice the one before.
+// Reports are worked on in chunks, which bounds the memory of a large batch. The first are small, so that writing
+// starts soon, and they grow so slowly that the writer need not wait for the next.
 const firstChunk, chunk = 128, 2048
 
 // prepared is reports in normal form, which are made a few chunks ahead of the one writer that a database has.
@@ -30,7 +30,7 @@ func each(reports []Report) iter.Seq2[Report, error] {
 }
 
 func prepare(reports iter.Seq2[Report, error]) *prepared {
-	p := &prepared{ready: make(chan []entry, 4), stopped: make(chan struct{})}
+	p := &prepared{ready: make(chan []entry, 8), stopped: make(chan struct{})}
 	p.maker.Go(func() {
 		defer close(p.ready)
 		defer fault.Recover(&p.err)
@@ -41,7 +41,7 @@ func prepare(reports iter.Seq2[Report, error]) *prepared {
 
 func (p *prepared) fill(reports iter.Seq2[Report, error]) error {
 	var entries []entry
-	size := firstChunk
+	size, sent := firstChunk, 0
 	for r, err := range reports {
 		if err != nil {
 			return err
@@ -52,7 +52,9 @@ func (p *prepared) fill(reports iter.Seq2[Report, error]) error {
 		if !p.send(entries) {
 			return nil
 		}
-		size = min(2*size, chunk)
+		if sent += size; sent >= 8*size {
+			size = min(2*size, chunk)
+		}
 		entries = make([]entry, 0, size)
 	}
 	if len(entries) > 0 {
