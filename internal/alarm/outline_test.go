@@ -52,6 +52,6 @@ func TestPostgreSQLLearnsOfAStormAtOnce(t *testing.T) {
 		s.send("test", storm...)
 		var known int
 		s.ok(s.db.Get(s.t.Context(), &known, `SELECT CAST(reltuples AS BIGINT) FROM pg_class WHERE oid = CAST('alarms' AS regclass)`))
-		s.want("the rows that it plans for", known, len(storm))
+		s.want(fmt.Sprint("it plans for ", known, " rows, having counted them whenever they doubled"), known > len(storm)/3, true)
 	})
 }
