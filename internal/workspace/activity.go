@@ -107,15 +107,23 @@ func (w *Space) Summary(ctx context.Context, days int) (Summary, error) {
 	today, first := db.At(dayOf(now)), dayOf(now).AddDate(0, 0, 1-days)
 	s := Summary{Now: now.Truncate(time.Second), TimeZone: now.Location().String(), Since: first.Format(time.DateOnly),
 		Items: map[string]uint64{}, Tasks: map[string]uint64{}}
+	statuses := []string{"todo", "in_progress", "blocked", "done", "cancelled"}
+	var terms []string
 	for kind := range blanks {
-		if s.Items[kind], err = w.count(ctx, kindTerm(kind)); err != nil {
-			return s, err
-		}
+		terms = append(terms, kindTerm(kind))
 	}
-	for _, status := range []string{"todo", "in_progress", "blocked", "done", "cancelled"} {
-		if s.Tasks[status], err = w.count(ctx, kindTerm(string(Tasks)), "status:"+status); err != nil {
-			return s, err
-		}
+	for _, status := range statuses {
+		terms = append(terms, "status:"+status)
+	}
+	sets, err := w.sets(ctx, terms...)
+	if err != nil {
+		return s, err
+	}
+	for kind := range blanks {
+		s.Items[kind] = sets.any(kindTerm(kind)).GetCardinality()
+	}
+	for _, status := range statuses {
+		s.Tasks[status] = sets.any("status:" + status).AndCardinality(sets.any(kindTerm(string(Tasks))))
 	}
 	const inLane = `AND lane = ? AND moment BETWEEN ? AND ?`
 	// Whole days are counted from their terms, and only the rest of the period's first day task by task.
@@ -126,12 +134,12 @@ func (w *Space) Summary(ctx context.Context, days int) (Summary, error) {
 		return s, err
 	}
 	s.Closed = closedEarly[0]
-	for count, terms := range map[*int][]any{
+	for count, span := range map[*int][2]string{
 		&s.Overdue:  {dayTerm(dueLane, 0), dayTerm(dueLane, today-1)},
 		&s.DueToday: {dayTerm(dueLane, today), dayTerm(dueLane, today)},
 		&s.Closed:   {dayTerm(closedLane, firstWhole), dayTerm(closedLane, forever)},
 	} {
-		set, err := w.union(ctx, `AND term BETWEEN ? AND ?`, terms...)
+		set, err := w.spanning(ctx, span[0], span[1])
 		if err != nil {
 			return s, err
 		}
@@ -143,16 +151,4 @@ func (w *Space) Summary(ctx context.Context, days int) (Summary, error) {
 		s.Minutes += gjson.Get(data, "minutes").Int()
 	}
 	return s, err
-}
-
-func (w *Space) count(ctx context.Context, terms ...string) (uint64, error) {
-	var q query
-	for _, term := range terms {
-		q.require(term)
-	}
-	set, err := w.matching(ctx, q)
-	if err != nil {
-		return 0, err
-	}
-	return set.GetCardinality(), nil
 }

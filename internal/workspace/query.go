@@ -94,23 +94,20 @@ type query struct {
 func (q *query) require(anyOf ...string) { q.all = append(q.all, anyOf) }
 
 func (w *Space) matching(ctx context.Context, q query) (*roaring.Bitmap, error) {
-	var found *roaring.Bitmap
-	for _, terms := range q.all {
-		if q.deleted {
-			terms = slices.Clone(terms)
-			for i := range terms {
-				terms[i] = deletedPrefix + terms[i]
-			}
+	all := slices.Clone(q.all)
+	for i := 0; q.deleted && i < len(all); i++ {
+		all[i] = slices.Clone(all[i])
+		for j := range all[i] {
+			all[i][j] = deletedPrefix + all[i][j]
 		}
-		set, err := w.members(ctx, terms...)
-		if err != nil {
-			return nil, err
-		}
-		if found == nil {
-			found = set
-		} else {
-			found.And(set)
-		}
+	}
+	sets, err := w.sets(ctx, slices.Concat(all...)...)
+	if err != nil {
+		return nil, err
+	}
+	found := sets.any(all[0]...)
+	for _, terms := range all[1:] {
+		found.And(sets.any(terms...))
 	}
 	return found, nil
 }

@@ -3,6 +3,8 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -89,10 +91,11 @@ func (c *change) writeTerms(ctx context.Context) error {
 		if edit.gone.Equals(&edit.added) {
 			continue
 		}
-		set, err := c.union(ctx, `AND term = ? AND block = ?`, key.term, int64(key.block))
-		if err != nil {
+		stored := termSets{}
+		if err := c.readSets(ctx, stored, `AND term = ? AND block = ?`, key.term, int64(key.block)); err != nil {
 			return err
 		}
+		set := stored.any(key.term)
 		set.AndNot(&edit.gone)
 		if set.Or(&edit.added); set.IsEmpty() {
 			if err := c.remove(ctx, "workspace_terms", "term = ? AND block = ?", key.term, int64(key.block)); err != nil {
@@ -113,38 +116,71 @@ func (c *change) writeTerms(ctx context.Context) error {
 		})
 }
 
-// members returns the items that have any of the terms. One that ends in afterAll is a prefix.
-func (w *Space) members(ctx context.Context, terms ...string) (*roaring.Bitmap, error) {
-	all := roaring.New()
-	for i, term := range terms {
-		set, err := w.union(ctx, `AND term BETWEEN ? AND ?`, strings.TrimSuffix(term, afterAll), term)
+// termSets is the items that have each of some terms.
+type termSets map[string][]*roaring.Bitmap
+
+// any returns a new set of the items that have any of the terms.
+func (s termSets) any(terms ...string) *roaring.Bitmap {
+	var blocks []*roaring.Bitmap
+	for _, term := range terms {
+		blocks = append(blocks, s[term]...)
+	}
+	return roaring.FastOr(blocks...)
+}
+
+// sets reads whole terms in one query, since on PostgreSQL each costs a round trip. One that ends in afterAll is a prefix.
+func (w *Space) sets(ctx context.Context, terms ...string) (termSets, error) {
+	sets := termSets{}
+	var whole []string
+	for _, term := range slices.Compact(slices.Sorted(slices.Values(terms))) {
+		prefix, isPrefix := strings.CutSuffix(term, afterAll)
+		if !isPrefix {
+			whole = append(whole, term)
+			continue
+		}
+		set, err := w.spanning(ctx, prefix, term)
 		if err != nil {
 			return nil, err
 		}
-		if i == 0 {
-			all = set
-		} else {
-			all.Or(set)
-		}
+		sets[term] = []*roaring.Bitmap{set}
 	}
-	return all, nil
-}
-
-func (w *Space) union(ctx context.Context, condition string, args ...any) (*roaring.Bitmap, error) {
-	var blocks []struct {
-		Members []byte `db:"members"`
-	}
-	if err := w.own(ctx, &blocks, `SELECT members FROM workspace_terms`, condition, args...); err != nil {
-		return nil, err
-	}
-	sets := make([]*roaring.Bitmap, len(blocks))
-	for i, b := range blocks {
-		sets[i] = roaring.New()
-		if _, err := sets[i].FromUnsafeBytes(b.Members); err != nil { // nothing else holds the bytes
+	for in, args := range db.Lists(whole) {
+		if err := w.readSets(ctx, sets, `AND term`+in, args...); err != nil {
 			return nil, err
 		}
 	}
-	return roaring.FastOr(sets...), nil
+	return sets, nil
+}
+
+// members returns the items that have a term.
+func (w *Space) members(ctx context.Context, term string) (*roaring.Bitmap, error) {
+	sets, err := w.sets(ctx, term)
+	return sets.any(term), err
+}
+
+// spanning returns the items that have any term from first to last.
+func (w *Space) spanning(ctx context.Context, first, last string) (*roaring.Bitmap, error) {
+	sets := termSets{}
+	err := w.readSets(ctx, sets, `AND term BETWEEN ? AND ?`, first, last)
+	return sets.any(slices.Collect(maps.Keys(sets))...), err
+}
+
+func (w *Space) readSets(ctx context.Context, into termSets, condition string, args ...any) error {
+	var blocks []struct {
+		Term    string `db:"term"`
+		Members []byte `db:"members"`
+	}
+	if err := w.own(ctx, &blocks, `SELECT term, members FROM workspace_terms`, condition, args...); err != nil {
+		return err
+	}
+	for _, b := range blocks {
+		set := roaring.New()
+		if _, err := set.FromUnsafeBytes(b.Members); err != nil { // nothing else holds the bytes
+			return err
+		}
+		into[b.Term] = append(into[b.Term], set)
+	}
+	return nil
 }
 
 // having returns the few items that have a term.
