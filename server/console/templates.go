@@ -13,7 +13,6 @@ import (
 
 	"netx/i18n"
 	"netx/internal/db"
-	"netx/internal/redact"
 )
 
 //go:embed templates/*.html
@@ -55,7 +54,6 @@ func functions(lang i18n.Lang) template.FuncMap {
 		"static":  staticPath,
 		"word":    func(value any) string { return word(value).In(lang) },
 		"choice":  func(chosen string, values []string) choice { return choice{chosen, values} },
-		"masked":  redact.Credentials, // for text from the network: the pipeline masks only what goes on the wire
 		"prose":   func(text string) (template.HTML, error) { return markdown([]byte(text)) },
 	}
 }
