@@ -94,7 +94,16 @@ type figure struct {
 func (t *trial) measure(j job) (figure, error) {
 	f := figure{job: j}
 	var ms, cpu []float64
-	for start := time.Now(); len(ms) < 2 && f.firstMS < 1500 || len(ms) < 32 && time.Since(start) < 150*time.Millisecond; {
+	enough := func(took time.Duration) bool {
+		switch {
+		case len(ms) < 2: // a server may remember what took it long
+			return j.door == "cli" && f.firstMS > 1500
+		case j.door == "cli":
+			return took > 150*time.Millisecond
+		}
+		return len(ms) == 32 || took > 2*time.Second || len(ms) >= 8 && took > 400*time.Millisecond // longer than one garbage collection
+	}
+	for start := time.Now(); !enough(time.Since(start)); {
 		s, err := j.run(t.expand(j.with))
 		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!j.fails || !ok || exit.ExitCode() != 1 || s.bytes == 0) {
 			return f, err
