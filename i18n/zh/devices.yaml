@@ -125,6 +125,6 @@
 "%s have the same address, %s, so netx will show one router's data under each name. Correct the host, port or jump host, or remove all but one.": "%s 的地址相同（%s），netx 会在每个名称下显示同一台路由器的数据。请更正地址、端口或跳板机，或只保留一台。"
 "Other addresses that several devices share: %d.": "另有 %d 个地址被多台设备共用。"
 "Changed %s on: %s.": "已修改 %s：%s。"
-"A device that is added under the same name gets its history back. Its collected state and configurations are deleted once its last collection is older than the server's --state-retention.": "以相同名称重新添加的设备会恢复其历史。最后一次采集早于服务器的 --state-retention 后，已采集的状态和配置将被删除。"
+"A device that is added with the same name, address and platform gets its history back. Its collected state and configurations are deleted once its last collection is older than the server's --state-retention.": "以相同名称、地址和平台重新添加的设备会恢复其历史。最后一次采集早于服务器的 --state-retention 后，已采集的状态和配置将被删除。"
 "These had been removed, and take up their history again: %s.": "这些设备曾被删除，现已接续其历史：%s。"
 "It would leave nothing out. Correct it, or drop it.": "该条件不会排除任何设备。请更正或去掉它。"

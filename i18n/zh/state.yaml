@@ -87,3 +87,4 @@
 "None of the chosen devices has a command for these tables, so nothing was collected.": "所选设备都没有采集这些表的命令，因此未采集任何内容。"
 "`netx collect --commands` lists the tables of each platform.": "`netx collect --commands` 可列出各平台支持的表。"
 "Devices that have none of these tables: %d.": "不支持其中任何一张表的设备：%d。"
+"Change the profile, or give the device its own host, platform and login in the file.": "请修改该登录配置，或在文件中为该设备指定自己的地址、平台和登录信息。"

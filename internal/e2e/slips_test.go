@@ -83,6 +83,7 @@ func TestDeviceFilesOfOtherTools(t *testing.T) {
 	const login = "device_type,username,password\n"
 	importText(n, "hostname,ip,"+login+"a,192.0.2.1,cisco_ios_telnet,u,p\n")
 	importText(n, "name,hostname,"+login+"b,192.0.2.2,huawei,u,p\n")
+	wantText(t, importText(n, "name,sysname,area\nb,other-name,west\n").Raw, `"area"`, `!"host"`)
 	wantText(t, importText(n, "hostname,"+login+"c.example.net,frr,u,p\n#r8,frr,u,p\n").Raw, `"added":1`, "skipped: 3")
 	wantEqual(t, "devices", n.JSON("device", "list").Get("items.#.[name,ip_address,port,device_type,protocol]").Raw,
 		`[["a","192.0.2.1",23,"cisco_ios","telnet"],["b","192.0.2.2",22,"huawei_vrp","ssh"],["c.example.net","c.example.net",22,"frr","ssh"]]`)
@@ -114,6 +115,10 @@ func TestHistoryReturnsWithItsDevice(t *testing.T) {
 		wantText(t, n.Run("import", "devices", "devices.csv"), "take up their history again: r1")
 		wantText(t, n.Run("call", "searchOutputs", `{"query":"ntp"}`), "192.0.2.123")
 
+		n.Run("device", "remove", "r1")
+		wantText(t, importText(n, "name,host,platform,username,password\nr1,192.0.2.9,cisco_ios,u,p\n").Raw, `"added":1`, "!history")
+		n.Run("device", "remove", "r1")
+		n.Run("import", "devices", "devices.csv")
 		// A renamed device takes its history along, and leaves none to the next of its old name.
 		n.Run("device", "set", "r1", "--name", "r2")
 		n.Run("device", "remove", "r2")

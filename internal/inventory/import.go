@@ -156,16 +156,22 @@ func importRow(ctx context.Context, w *writer, rows *rowReader, row tabular.Row,
 	}
 	seen[key] = row
 	old, columns := w.fleet.byName[key], map[string]string{"name": rows.name, "host": rows.host}
-	if old != nil && old.Profile == "" {
+	if rows.name == "hostname" && !rows.table.Has("host") { // a name that DNS knows
+		settings.Host, columns["host"] = settings.Name, rows.name
+	}
+	if old != nil && columns["host"] == "hostname" { // it may be only a name, and the stored password must not follow it
+		settings.Host = &old.Host
+	}
+	missing := slices.DeleteFunc([]string{columns["host"], "platform"}, rows.table.Has)
+	switch {
+	case old != nil && old.Profile == "":
 		rows.noteKept(row, old)
-	} else {
-		if rows.name == "hostname" && !rows.table.Has("host") { // a name that DNS knows
-			settings.Host, columns["host"] = settings.Name, rows.name
-		}
-		if missing := slices.DeleteFunc([]string{columns["host"], "platform"}, rows.table.Has); key != "" && len(missing) > 0 {
-			return fault.Invalid("missing_column", "Row %d is a new device, and the header lacks columns that one needs: %s.", row.Line, strings.Join(missing, ", ")).
-				Hint("Add them, or correct their spelling in the header. If the device exists, correct its name.")
-		}
+	case key == "" || len(missing) == 0:
+	case old != nil:
+		return fromProfile(old).Hint("Change the profile, or give the device its own host, platform and login in the file.")
+	default:
+		return fault.Invalid("missing_column", "Row %d is a new device, and the header lacks columns that one needs: %s.", row.Line, strings.Join(missing, ", ")).
+			Hint("Add them, or correct their spelling in the header. If the device exists, correct its name.")
 	}
 	p, err := w.save(ctx, old, settings)
 	if p != nil {

@@ -9,15 +9,17 @@ import (
 )
 
 // All that netx learns of a device is stored under its id. So a removed device's id is remembered, in a setting,
-// and goes to the next device that is added under its name.
+// and goes to the next device with its name, address and platform. Any other is another router, whose state is unknown.
 const (
 	removedSetting = "removed_devices"
 	removedFor     = 365 * 24 * time.Hour
 )
 
 type removal struct {
-	ID string    `json:"id"`
-	At time.Time `json:"at"`
+	ID       string    `json:"id"`
+	Host     string    `json:"host"`
+	Platform string    `json:"platform"`
+	At       time.Time `json:"at"`
 }
 
 // removals returns the removed devices, by name in lower case.
@@ -40,7 +42,7 @@ func (w *writer) remember(ctx context.Context, devices []*Device) error {
 	}
 	now, removed, going := time.Now(), map[string]removal{}, map[string]bool{}
 	for _, d := range devices {
-		removed[d.NameKey], going[d.ID] = removal{d.ID, now}, true
+		removed[d.NameKey], going[d.ID] = removal{d.ID, d.Host, d.PlatformID, now}, true
 	}
 	for name, r := range earlier { // an id has one name, its last
 		if _, again := removed[name]; !again && !going[r.ID] && w.fleet.byID[r.ID] == nil && now.Sub(r.At) < removedFor {
@@ -60,7 +62,7 @@ func (w *writer) identify(ctx context.Context, d *Device) error {
 	if err != nil {
 		return err
 	}
-	if r, ok := removed[d.NameKey]; ok && w.fleet.byID[r.ID] == nil {
+	if r, ok := removed[d.NameKey]; ok && r.Host == d.Host && r.Platform == d.PlatformID && w.fleet.byID[r.ID] == nil {
 		d.ID, w.returned = r.ID, append(w.returned, d.Name)
 		return nil
 	}

@@ -96,7 +96,7 @@ func (w *writer) own(selectorText string) ([]*Device, error) {
 	devices, err := w.fleet.Select(selectorText)
 	for _, d := range devices {
 		if d.Profile != "" {
-			return nil, fault.Conflict("device_from_profile", "%s comes from the NMS, through the login profile %s.", d.Name, d.Profile).
+			return nil, fromProfile(d).
 				Hint("Change the profile, give the device its own login with `netx device add`, or add !tag=profile:* to the selector.")
 		}
 	}
@@ -191,7 +191,7 @@ func (s *Store) Remove(ctx context.Context, selectorText string, many bool) (Cha
 			}
 		}
 		w.Removed = len(devices)
-		w.notes = append(w.notes, i18n.M("A device that is added under the same name gets its history back. Its collected state and configurations are deleted once its last collection is older than the server's --state-retention."))
+		w.notes = append(w.notes, i18n.M("A device that is added with the same name, address and platform gets its history back. Its collected state and configurations are deleted once its last collection is older than the server's --state-retention."))
 		return w.remember(ctx, devices)
 	})
 }
@@ -212,4 +212,8 @@ func (s *Store) Merge(ctx context.Context, devices []Settings, first Settings) (
 		}
 		return nil
 	})
+}
+
+func fromProfile(d *Device) fault.Draft {
+	return fault.Conflict("device_from_profile", "%s comes from the NMS, through the login profile %s.", d.Name, d.Profile)
 }
