@@ -78,9 +78,9 @@ func (s *Store) readMarks(ctx context.Context, r *router, b *Batch, into marks) 
 	if err != nil {
 		return err
 	}
-	into.add(hostMark(r.Name), r.at(""))
+	into.addHost(r.Name, r.at(""))
 	for _, f := range facts {
-		into.add(hostMark(f.Hostname), r.at(""))
+		into.addHost(f.Hostname, r.at(""))
 	}
 	interfaces, err := rowsIn[*parse.Interface](ctx, s, r, b)
 	for _, i := range interfaces {
@@ -99,7 +99,32 @@ func (s *Store) readMarks(ctx context.Context, r *router, b *Batch, into marks) 
 	return err
 }
 
-func hostMark(name string) string { return parse.WithoutDomain(parse.HeardName(name)) }
+// shortenings gives a host's name, and then each form of it with less of its domain.
+func shortenings(name string) []string {
+	forms := []string{parse.HeardName(name)}
+	for name = forms[0]; name != parse.WithoutDomain(name); forms = append(forms, name) {
+		name = name[:strings.LastIndexByte(name, '.')]
+	}
+	return forms
+}
+
+// addHost marks a router by its name, and with a dot after them, by that name's shorter forms.
+func (m marks) addHost(name string, at place) {
+	forms := shortenings(name)
+	m.add(forms[0], at)
+	for _, form := range forms[1:] {
+		m.add(form+".", at)
+	}
+}
+
+// hosts gives the routers that a heard name may mean. Either name may lack some of the domain, but pe2.par is not pe2.lon.
+func (m marks) hosts(heard string) (places []place) {
+	forms := shortenings(heard)
+	for _, form := range append(forms, forms[0]+".") {
+		places = append(places, m[form]...)
+	}
+	return places
+}
 
 func isLinkLocal(address string) bool { return strings.HasPrefix(address, "fe80:") }
 
@@ -124,10 +149,10 @@ func (r *rules) identifies(f *field, cells row) bool {
 func (m marks) named(r *rules, cells row, f *field) (places []place) {
 	switch value := cells[f.at]; f.Name {
 	case "remote_name", "system_id":
-		return m[hostMark(value)]
+		return m.hosts(value)
 	case "remote_port": // some platforms announce its MAC address, or a number and its name as the description
 		mac, _ := parse.MAC(value)
-		for _, host := range m[hostMark(cells[slices.Index(r.columns, "remote_name")])] {
+		for _, host := range m.hosts(cells[slices.Index(r.columns, "remote_name")]) {
 			description := cells[slices.Index(r.columns, "remote_port_description")]
 			for _, mark := range []string{portMark(host.router, value), mac, portMark(host.router, description)} {
 				if m[mark] != nil {
