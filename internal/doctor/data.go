@@ -60,12 +60,14 @@ func Collection(ctx context.Context, store *state.Store, devices *inventory.Stor
 		return Finding{check, Warning, i18n.M("No device's state has been collected."), i18n.M("Run `netx collect`.")}
 	}
 	var failing []string
-	oldest, missing := db.Now(), len(fleet.Devices)
+	oldest, most, least := db.Now(), 0, len(fleet.Devices)
 	for _, t := range tables {
 		if t.Failing > 0 {
 			failing = append(failing, t.Table)
 		}
-		missing = min(missing, len(fleet.Devices)-t.Collected)
+		if most = max(most, t.Collected); t.Table == parse.Facts.Name || t.Table == parse.Interfaces.Name { // every router has those
+			least = min(least, t.Collected)
+		}
 		if t.Table != parse.Routes.Name { // they are collected only when asked for
 			oldest = min(oldest, t.Oldest)
 		}
@@ -74,7 +76,7 @@ func Collection(ctx context.Context, store *state.Store, devices *inventory.Stor
 		return Finding{check, Warning, i18n.M("Tables whose last collection failed on some device: %d, such as %s.", len(failing), some(failing)),
 			i18n.M("Run `netx collect`, which says who failed and why.")}
 	}
-	if missing > 0 {
+	if missing := len(fleet.Devices) - min(most, least); missing > 0 {
 		return Finding{check, Warning, i18n.M("Devices that were never collected in full: %d of %d.", missing, len(fleet.Devices)), i18n.M("Run `netx collect`.")}
 	}
 	if db.Now().Sub(oldest) > 48*time.Hour {

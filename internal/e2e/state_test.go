@@ -217,8 +217,10 @@ func TestWhatWasNotCollectedIsNoSuccess(t *testing.T) {
 	n.Routers(sim.Generate(4, "frr").Routers()[:2]...)
 	refusedWith(t, n, "nothing was collected", "collect", "--tables", "arp")
 	wantEqual(t, "commands", n.JSON("audit").Get(`items.#(action=="command")#|#`).Int(), 0)
-	n.Run("collect", "core-1")
-	wantText(t, n.Run("doctor"), "never collected in full: 1 of 2")
+	for _, collect := range [][]string{{"collect", "core-1"}, {"collect", "--tables", "facts"}} {
+		n.Run(collect...)
+		wantText(t, n.Run("doctor"), "never collected in full: 1 of 2")
+	}
 
 	n.Run("device", "set", "core-2", "--platform", "huawei_vrp")
 	n.Try("", "collect")
