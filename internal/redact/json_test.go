@@ -88,7 +88,7 @@ func TestValueMasksACopy(t *testing.T) {
 		File  []byte
 	}
 	build := func(text string) result {
-		return result{inner{text}, []*inner{{"plain"}, {text}, nil}, map[string]any{"a": 1, "b": [1]string{text}, "c": nil}, "token=new", []byte("token=x")}
+		return result{inner{text}, []*inner{{"plain"}, {text}, nil}, map[string]any{"a": 1, "b": [1]string{text}, "c": nil, "d": json.RawMessage(`"` + text + `"`)}, "token=new", []byte("token=x")}
 	}
 	shared := build("password=abc")
 	if got := redact.Value(shared); !reflect.DeepEqual(got, build("password=[REDACTED]")) {

@@ -1,6 +1,11 @@
 package redact
 
-import "reflect"
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"slices"
+)
 
 // Credentials masks in one text what JSON masks in each string.
 func Credentials(text string) string {
@@ -53,6 +58,10 @@ func maskValue(v reflect.Value, depth int) (masked reflect.Value, changed bool) 
 			part(v.FieldByIndex(index), func(m reflect.Value) { masked.FieldByIndex(index).Set(m) })
 		})
 	case reflect.Slice, reflect.Array:
+		if v.Type() == reflect.TypeFor[json.RawMessage]() {
+			doc := JSON(v.Bytes())
+			return reflect.ValueOf(json.RawMessage(doc)), !bytes.Equal(doc, v.Bytes())
+		}
 		if v.Type().Elem().Kind() <= reflect.Complex128 { // numbers, and the bytes of files
 			break
 		}
@@ -70,7 +79,7 @@ func maskValue(v reflect.Value, depth int) (masked reflect.Value, changed bool) 
 // eachField visits the exported fields of a struct, and those of the unexported structs that it embeds.
 func eachField(t reflect.Type, path []int, visit func(index []int)) {
 	for field := range t.Fields() {
-		if index := append(path, field.Index...); field.IsExported() {
+		if index := slices.Concat(path, field.Index); field.IsExported() {
 			visit(index)
 		} else if field.Anonymous && field.Type.Kind() == reflect.Struct {
 			eachField(field.Type, index, visit)

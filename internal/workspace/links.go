@@ -8,6 +8,7 @@ import (
 
 	"netx/internal/clip"
 	"netx/internal/fault"
+	"netx/internal/redact"
 	"netx/rbac"
 )
 
@@ -103,7 +104,7 @@ func (l *Link) describe(ctx context.Context, w *Space) error {
 	}
 	switch target, err := w.resolve(ctx, l.Kind, l.Target); {
 	case err == nil:
-		l.Label, l.State = clip.Runes(target.Label, maxTitle), "found"
+		l.Label, l.State = clip.Runes(redact.Credentials(target.Label), maxTitle), "found"
 	case isMiss(err):
 		l.State = "gone"
 	default:
