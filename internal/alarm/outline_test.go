@@ -2,6 +2,7 @@ package alarm
 
 import (
 	"fmt"
+	"netx/internal/db/dbtest"
 	"slices"
 	"strings"
 	"testing"
@@ -41,17 +42,14 @@ func TestActiveIsWhatIsCurrentOrFlaps(t *testing.T) {
 
 // Without statistics, PostgreSQL scans the table for each lookup, and a first import takes minutes.
 func TestPostgreSQLLearnsOfAStormAtOnce(t *testing.T) {
-	eachEngine(t, func(s story) {
-		if !s.db.Postgres() {
-			s.t.Skip("SQLite keeps no statistics")
-		}
-		var storm []Report
-		for i := range 1000 {
-			storm = append(storm, link(Raise, fmt.Sprint("p", i), 0))
-		}
-		s.send("test", storm...)
-		var known int
-		s.ok(s.db.Get(s.t.Context(), &known, `SELECT CAST(reltuples AS BIGINT) FROM pg_class WHERE oid = CAST('alarms' AS regclass)`))
-		s.want(fmt.Sprint("it plans for ", known, " rows, having counted them whenever they doubled"), known > len(storm)/3, true)
-	})
+	t.Parallel()
+	s := story{New(dbtest.Open(t, "", dbtest.PostgresURL(t))), t}
+	var storm []Report
+	for i := range 1000 {
+		storm = append(storm, link(Raise, fmt.Sprint("p", i), 0))
+	}
+	s.send("test", storm...)
+	var known int
+	s.ok(s.db.Get(s.t.Context(), &known, `SELECT CAST(reltuples AS BIGINT) FROM pg_class WHERE oid = CAST('alarms' AS regclass)`))
+	s.want(fmt.Sprint("it plans for ", known, " rows, having counted them whenever they doubled"), known > len(storm)/3, true)
 }
