@@ -97,7 +97,7 @@ func (t *trial) measure(j job) (figure, error) {
 	enough := func(took time.Duration) bool {
 		switch {
 		case len(ms) < 2: // a server may remember what took it long
-			return j.door == "cli" && f.firstMS > 1500
+			return j.door == "cli" && f.firstMS > 3000
 		case j.door == "cli":
 			return took > 150*time.Millisecond
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -173,5 +174,21 @@ func TestStorageFaultsAreNamed(t *testing.T) {
 	}
 	if _, err := db.Open(t.Context(), "", "postgres:///netx?host="+dir); !fault.Is(err, "database_unavailable") {
 		t.Errorf("no server gave %v", err)
+	}
+}
+
+func TestCheckFindsAnIndexThatMissedAWrite(t *testing.T) {
+	dir, ctx := t.TempDir(), t.Context()
+	d := dbtest.Open(t, dir, "")
+	if damage, err := d.Check(ctx); damage != "" || err != nil {
+		t.Fatal(damage, err)
+	}
+	_, err := d.Pool().ExecContext(ctx, `CREATE TABLE t (a); CREATE INDEX missed ON t (a) WHERE a > 1; INSERT INTO t VALUES (1), (2);
+		PRAGMA writable_schema = on; UPDATE sqlite_schema SET sql = 'CREATE INDEX missed ON t (a)' WHERE name = 'missed'`)
+	if err := errors.Join(err, d.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if damage, err := dbtest.Open(t, dir, "").Check(ctx); !strings.Contains(damage, "missed") {
+		t.Errorf("got %q, %v", damage, err)
 	}
 }

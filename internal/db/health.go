@@ -16,10 +16,11 @@ func (d *DB) Size(ctx context.Context) (n int64, err error) {
 }
 
 // Check looks for damage in SQLite's file, and returns the first that it finds, or "". PostgreSQL minds its own.
+// It reads every page and counts each index's entries, but doesn't look each row up in its indexes, which takes five times as long.
 func (d *DB) Check(ctx context.Context) (damage string, err error) {
 	if !d.postgres {
 		err = d.Get(ctx, &damage, `SELECT COALESCE(
-			(SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok'),
+			(SELECT quick_check FROM pragma_quick_check WHERE quick_check <> 'ok'),
 			(SELECT 'a row of ' || "table" || ' refers to none in ' || parent FROM pragma_foreign_key_check), '')`)
 	}
 	return damage, err

@@ -116,6 +116,9 @@ func (v victim) suffer(t *testing.T) {
 
 		d, rows := dbtest.Open(t, n.DataDir, ""), 0
 		damage, checkErr := d.Check(t.Context())
+		if checkErr == nil && damage == "" {
+			checkErr = d.Get(t.Context(), &damage, `SELECT COALESCE(MAX(integrity_check), '') FROM pragma_integrity_check WHERE integrity_check <> 'ok'`)
+		}
 		if noErrors(t, checkErr); damage != "" {
 			t.Fatalf("round %d: %s", round, damage)
 		}
