@@ -115,8 +115,12 @@ func (s *Store) moments(ctx context.Context, t *parse.Table, q Query, extra stri
 			ahead = sync.OnceValues(func() (map[string]*head, error) { return read(batches[i+1]) })
 			go ahead() //nolint:errcheck // the next call gives the same error
 		}
+		turns, err := s.turns(ctx, t, q, heads)
+		if err != nil {
+			return err
+		}
 		for _, d := range devices {
-			m, err := s.moment(ctx, d, t, q, heads[d.ID])
+			m, err := s.moment(ctx, d, t, q, heads[d.ID], turns)
 			if err == nil {
 				err = fn(m)
 			}
@@ -153,28 +157,61 @@ func among(w *db.Where, devices []*inventory.Device) {
 	w.Add("device_id"+in, ids...)
 }
 
-func (s *Store) moment(ctx context.Context, d *inventory.Device, t *parse.Table, q Query, h *head) (moment, error) {
+// asOf is the time that a query asks about, for one device.
+func (q Query) asOf(h *head) db.Time {
+	if q.Previous {
+		return h.CollectedAt - 1
+	}
+	return q.At
+}
+
+// A turn is the first version after some time, and when the one before it began, which is zero if there was none.
+type turn struct {
+	version
+	Began db.Time `db:"began"`
+}
+
+// turns reads, by device, those of the tables that have changed since the query's time.
+func (s *Store) turns(ctx context.Context, t *parse.Table, q Query, heads map[string]*head) (map[string]turn, error) {
+	if !q.past() {
+		return nil, nil
+	}
+	changed, turns := map[db.Time][]string{}, map[string]turn{}
+	for id, h := range heads {
+		if h != nil && q.asOf(h) < h.ChangedAt {
+			changed[q.asOf(h)] = append(changed[q.asOf(h)], id)
+		}
+	}
+	for at, ids := range changed {
+		const own = ` FROM state_versions WHERE device_id = h.device AND tbl = ? AND at `
+		in, args := db.List(ids)
+		var rows []turn
+		err := s.db.Select(ctx, &rows, `SELECT `+versionColumns+`, (SELECT COALESCE(MAX(at), 0)`+own+`<= ?) AS began
+			FROM (SELECT device_id AS device FROM state_tables WHERE tbl = ? AND device_id`+in+`) h CROSS JOIN state_versions
+			WHERE device_id = h.device AND tbl = ? AND at = (SELECT MIN(at)`+own+`> ?)`, slices.Concat([]any{t.Name, at, t.Name}, args, []any{t.Name, t.Name, at})...)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			turns[row.DeviceID] = row
+		}
+	}
+	return turns, nil
+}
+
+func (s *Store) moment(ctx context.Context, d *inventory.Device, t *parse.Table, q Query, h *head, turns map[string]turn) (moment, error) {
 	if h == nil {
 		return moment{Status: unknown(d, t)}, nil
 	}
 	m := moment{head: *h, Status: Status{d, t, h.AttemptedAt, h.Failure.V, h.CollectedAt, h.ChangedAt, h.Count}}
-	at := q.At
-	if q.Previous {
-		at = h.CollectedAt - 1
-	}
+	at := q.asOf(h)
 	if !q.past() || at >= h.AttemptedAt {
 		return m, nil
 	}
 	// What ended the version that held at that time says how long it was seen, and whether an outage followed.
 	end := version{PriorAt: h.CollectedAt, PriorFailure: h.Failure, PriorFailingSince: h.FailingSince}
 	if at < h.ChangedAt {
-		const where = ` FROM state_versions WHERE device_id = ? AND tbl = ? AND at `
-		err := errors.Join(
-			s.db.Get(ctx, &m.ChangedAt, `SELECT COALESCE(MAX(at), 0)`+where+`<= ?`, d.ID, t.Name, at),
-			s.db.Get(ctx, &end, `SELECT `+versionColumns+where+`> ? ORDER BY at LIMIT 1`, d.ID, t.Name, at))
-		if err != nil {
-			return m, err
-		}
+		end, m.ChangedAt = turns[d.ID].version, turns[d.ID].Began
 	}
 	switch {
 	case m.ChangedAt == 0:

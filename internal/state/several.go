@@ -30,7 +30,7 @@ func (s *Store) Several(ctx context.Context, tables []*parse.Table, devices []*i
 	for device, d := range devices {
 		for table, t := range tables {
 			var content sheet
-			m, err := s.moment(ctx, d, t, Query{}, heads[[2]string{d.ID, t.Name}])
+			m, err := s.moment(ctx, d, t, Query{}, heads[[2]string{d.ID, t.Name}], nil)
 			if err == nil && m.Known() {
 				content, err = unpackSheet(t, m.head.Content)
 			}
