@@ -83,7 +83,7 @@ func openPostgres(ctx context.Context, databaseURL string, format int64) (*DB, e
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 10 * time.Second
 	}
-	pool := sqlx.NewDb(stdlib.OpenDB(*config), "pgx")
+	pool := sqlx.NewDb(stdlib.OpenDB(*config, stdlib.OptionAfterConnect(raiseWorkMemory)), "pgx")
 	limit(pool, 24)
 	d := &DB{read: pool, write: pool, postgres: true}
 	if err := d.migrate(ctx, format); err != nil {
@@ -94,6 +94,12 @@ func openPostgres(ctx context.Context, databaseURL string, format int64) (*DB, e
 		return nil, errors.Join(fmt.Errorf("opening PostgreSQL: %w", err), d.Close())
 	}
 	return d, nil
+}
+
+// raiseWorkMemory lets a count over a million alarms be made in memory, unless the operator has chosen a size.
+func raiseWorkMemory(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, `SELECT set_config(name, '32MB', false) FROM pg_settings WHERE name = 'work_mem' AND source = 'default'`)
+	return err
 }
 
 func openSQLite(ctx context.Context, dataDir string, format int64) (*DB, error) {

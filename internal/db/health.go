@@ -16,7 +16,7 @@ func (d *DB) Size(ctx context.Context) (n int64, err error) {
 }
 
 // Check looks for damage in SQLite's file, and returns the first that it finds, or "". PostgreSQL minds its own.
-// It reads every page and counts each index's entries, but doesn't look each row up in its indexes, which takes five times as long.
+// It reads every page and counts each index's entries, but doesn't look each row up in its indexes, which takes eight times as long.
 func (d *DB) Check(ctx context.Context) (damage string, err error) {
 	if !d.postgres {
 		err = d.Get(ctx, &damage, `SELECT COALESCE(
