@@ -162,7 +162,7 @@ func exportAlarms(e *Env, filter ops.AlarmFilter) error {
 			return err
 		}
 		part := result.Value.(ops.ExportPart)
-		if _, err := io.WriteString(e.Out, Printable(part.CSV)); err != nil {
+		if _, err := io.WriteString(e.Out, Printable(string(part.CSV))); err != nil {
 			return err
 		}
 		if in.After = part.After; in.After == 0 {

@@ -98,3 +98,10 @@ func TestFewAlarmsFromFewDevicesAreNoHealthyNetwork(t *testing.T) {
 		wantText(t, c.Call("queryNmsAlarms", `{"selector":"core-*","severity":"critical"}`).Raw, `"total":0`, "1 of the 2 chosen devices")
 	})
 }
+
+func TestMaskingAnExportKeepsItsColumns(t *testing.T) {
+	t.Parallel()
+	n := netxtest.New(t, "")
+	n.Pipe("host_name,time_created,native_probable_cause\nr1,2026-03-01 10:00,Stuck at the prompt Password:\n", "import", "alarms", "-")
+	wantText(t, n.Run("alarms", "--csv"), "Stuck at the prompt Password:,", "!REDACTED")
+}

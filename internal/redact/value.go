@@ -18,6 +18,9 @@ func Credentials(text string) string {
 // Issued is a credential that is meant for the caller, such as a new key. Value leaves it whole.
 type Issued string
 
+// Assembled is a file whose parts were masked one by one. Value leaves it whole, since a mask could run across them.
+type Assembled string
+
 // maxValueDepth is deeper than any result is nested, and ends the walk of one that refers to itself.
 const maxValueDepth = 64
 
@@ -46,7 +49,10 @@ func maskValue(v reflect.Value, depth int) (masked reflect.Value, changed bool) 
 	}
 	switch v.Kind() {
 	case reflect.String:
-		if text := Credentials(v.String()); text != v.String() && v.Type() != reflect.TypeFor[Issued]() {
+		if v.Type() == reflect.TypeFor[Issued]() || v.Type() == reflect.TypeFor[Assembled]() {
+			break
+		}
+		if text := Credentials(v.String()); text != v.String() {
 			return reflect.ValueOf(text).Convert(v.Type()), true
 		}
 	case reflect.Interface:

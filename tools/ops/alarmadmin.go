@@ -82,8 +82,8 @@ type AlarmExport struct {
 // ExportPart is some lines of a CSV file. After is zero in the last.
 type ExportPart struct {
 	Health
-	CSV   string `json:"csv"`
-	After int64  `json:"after"`
+	CSV   redact.Assembled `json:"csv"`
+	After int64            `json:"after"`
 }
 
 func (g *Alarms) export(ctx context.Context, call *tools.Call, in AlarmExport) (out ExportPart, err error) {
@@ -106,7 +106,7 @@ func (g *Alarms) export(ctx context.Context, call *tools.Call, in AlarmExport) (
 		}
 		lines = append(lines, append(cells, r.ClearedAt.String()))
 	}
-	out.CSV, out.After = string(tabular.CSV(lines)), after
+	out.CSV, out.After = redact.Assembled(tabular.CSV(lines)), after
 	out.Health, err = g.healthOf(ctx, call, f, len(rows))
 	return out, err
 }
